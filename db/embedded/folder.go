@@ -1,0 +1,122 @@
+package embedded
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// DefaultDir is the user's data folder. Root's is one that the server's
+// unprivileged account can reach.
+func DefaultDir() string {
+	home, _ := os.UserHomeDir()
+	switch {
+	case os.Geteuid() == 0:
+		return "/var/lib/docket"
+	case filepath.IsAbs(os.Getenv("XDG_DATA_HOME")):
+		return filepath.Join(os.Getenv("XDG_DATA_HOME"), "docket")
+	case runtime.GOOS == "darwin":
+		return filepath.Join(home, "Library", "Application Support", "docket")
+	default:
+		return filepath.Join(home, ".local", "share", "docket")
+	}
+}
+
+// Reserve marks dir as served by this process until release is called.
+func Reserve(dir string) (release func(), err error) {
+	lock, err := folder(dir).lock(serveLock)
+	if errors.Is(err, errLocked) {
+		return nil, fmt.Errorf("another `docket serve` is using %s: stop it, or give another --data-dir", dir)
+	}
+	return func() { _ = lock.Close() }, err
+}
+
+// folder is the absolute path of a data folder.
+type folder string
+
+const (
+	serveLock  = "serve.lock"    // held by the one `docket serve`
+	serverLock = "postgres.lock" // held by whichever command runs PostgreSQL
+)
+
+var errLocked = errors.New("the data folder is in use")
+
+func (f folder) path(name string) string { return filepath.Join(string(f), name) }
+func (f folder) cluster() string         { return f.path("postgres") }
+func (f folder) log() string             { return f.path("postgres.log") }
+
+// lock creates the folder if need be and takes one of its locks, which the
+// kernel frees however this process ends.
+func (f folder) lock(name string) (*os.File, error) {
+	if err := os.MkdirAll(string(f), 0o711); err != nil {
+		return nil, unwritable(f, err)
+	}
+	// Root's empty folder, as from mktemp, must let the server's account through.
+	if entries, err := os.ReadDir(string(f)); err == nil && len(entries) == 0 && os.Geteuid() == 0 {
+		if info, err := os.Stat(string(f)); err == nil {
+			_ = os.Chmod(string(f), info.Mode()|0o011)
+		}
+	}
+	file, err := os.OpenFile(f.path(name), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, unwritable(f, err)
+	}
+	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		_ = file.Close()
+		if errors.Is(err, syscall.EWOULDBLOCK) {
+			return nil, errLocked
+		}
+		return nil, fmt.Errorf("cannot lock the data folder %s: %w", f, err)
+	}
+	return file, nil
+}
+
+// inUse reports whether some command runs the folder's server, or is about to.
+func (f folder) inUse() bool {
+	file, err := os.Open(f.path(serverLock))
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	return syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) != nil
+}
+
+// answering returns the URL of the folder's server, if one accepts connections.
+func (f folder) answering(ctx context.Context) (string, bool) {
+	// The fourth and fifth lines of postmaster.pid are the port and the socket's folder.
+	content, _ := os.ReadFile(filepath.Join(f.cluster(), "postmaster.pid"))
+	lines := strings.Split(string(content), "\n")
+	if len(lines) < 5 || lines[4] == "" {
+		return "", false
+	}
+	// libpq reads %20 as a space, but not "+".
+	host := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(lines[4]))
+	address := "postgresql://docket@/docket?host=" + host + "&port=" + lines[3]
+	conn, err := pgconn.Connect(ctx, address)
+	if err != nil {
+		return "", false
+	}
+	_ = conn.Close(ctx)
+	return address, true
+}
+
+func (f folder) lastComplaint() string {
+	log, _ := os.ReadFile(f.log())
+	return lastLine(string(log))
+}
+
+func unwritable(f folder, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("cannot write to the data folder %s (%w): fix that, or give another --data-dir", f, err)
+}

@@ -1,0 +1,86 @@
+package db
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Topic is what a notification is about.
+type Topic string
+
+const (
+	// Work says that something may be able to start.
+	Work Topic = "work"
+	// Revoked says that a running issue was changed or deleted.
+	Revoked Topic = "revoked"
+)
+
+// Listener shares one LISTEN connection among any number of waiters.
+// Notifications can be lost, so waiters must poll as well.
+type Listener struct {
+	db      *DB
+	mu      sync.Mutex
+	next    map[Topic]chan struct{}
+	stopped chan struct{}
+}
+
+// NewListener returns a listener that is silent until it runs.
+func NewListener(db *DB) *Listener {
+	return &Listener{db: db, stopped: make(chan struct{}), next: map[Topic]chan struct{}{Work: make(chan struct{}), Revoked: make(chan struct{})}}
+}
+
+// Next returns a channel that closes at the topic's next notification.
+// Take it before looking for work, so that none falls between look and wait.
+func (l *Listener) Next(topic Topic) <-chan struct{} {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.next[topic]
+}
+
+// Stopped closes when Run ends, so that long waits do not hold up a shutdown.
+func (l *Listener) Stopped() <-chan struct{} { return l.stopped }
+
+// Run listens until ctx ends, and reconnects when it must.
+func (l *Listener) Run(ctx context.Context) {
+	defer close(l.stopped)
+	for !l.db.Pooled && ctx.Err() == nil {
+		// Whoever polls meets the same error, and reports it.
+		_ = l.listen(ctx)
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+		}
+	}
+	<-ctx.Done()
+}
+
+func (l *Listener) listen(ctx context.Context) error {
+	conn, err := pgx.ConnectConfig(ctx, l.db.Config().ConnConfig)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }()
+	if _, err := conn.Exec(ctx, "LISTEN docket"); err != nil {
+		return err
+	}
+	l.publish(Work)
+	for {
+		notification, err := conn.WaitForNotification(ctx)
+		if err != nil {
+			return err
+		}
+		l.publish(Topic(notification.Payload))
+	}
+}
+
+func (l *Listener) publish(topic Topic) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if waiting, ok := l.next[topic]; ok {
+		close(waiting)
+		l.next[topic] = make(chan struct{})
+	}
+}

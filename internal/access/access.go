@@ -1,0 +1,99 @@
+// Package access owns who may do what, and the secrets that prove who is who.
+package access
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"docket/internal/fault"
+	"docket/queries"
+)
+
+// Right is something that a role allows in a company.
+type Right int
+
+// The rights, each wider than the last.
+const (
+	Read       Right = iota
+	File             // create issues and comment on them
+	Edit             // change issues and schedules
+	Administer       // members, tokens, pull agents, limits, pauses, settings
+	Own              // what agents run, and the instance itself
+)
+
+var widest = map[queries.Role]Right{
+	queries.RoleViewer: Read,
+	queries.RoleAgent:  File,
+	queries.RoleMember: Edit,
+	queries.RoleAdmin:  Administer,
+	queries.RoleOwner:  Own,
+}
+
+var needs = map[Right]string{File: "a member", Edit: "a member", Administer: "an admin", Own: "an owner"}
+
+// Actor is whoever makes a request: a person, a token, an agent or a run.
+type Actor struct {
+	Name  string
+	Owner bool
+	Roles map[uuid.UUID]queries.Role
+
+	UserID  *uuid.UUID // the person, or whoever made the token
+	AgentID *uuid.UUID
+	RunID   *uuid.UUID
+}
+
+// Operator is the actor of commands run on the server itself.
+func Operator() Actor { return Actor{Name: "Command line", Owner: true} }
+
+// Role returns the actor's role in a company, or "" for a stranger.
+func (a Actor) Role(company uuid.UUID) queries.Role {
+	if a.Owner {
+		return queries.RoleOwner
+	}
+	return a.Roles[company]
+}
+
+// Can reports whether the actor has the right in the company.
+func (a Actor) Can(right Right, company uuid.UUID) bool {
+	role := a.Role(company)
+	return role != "" && widest[role] >= right
+}
+
+// Require refuses an actor without the right. A stranger learns nothing.
+func (a Actor) Require(right Right, company uuid.UUID) error {
+	switch {
+	case a.Role(company) == "":
+		return fault.Missing()
+	case !a.Can(right, company):
+		return fault.New(fault.Forbidden, "Only %s can do this, and your role is %s.", needs[right], a.Role(company))
+	}
+	return nil
+}
+
+// RequireOwner refuses everyone but an owner.
+func (a Actor) RequireOwner() error {
+	if !a.Owner {
+		return fault.New(fault.Forbidden, "Only an owner can do this.")
+	}
+	return nil
+}
+
+// RequireAdmin refuses an actor who does not administer the company, or with nil the instance.
+func (a Actor) RequireAdmin(company *uuid.UUID) error {
+	if company == nil {
+		return a.RequireOwner()
+	}
+	return a.Require(Administer, *company)
+}
+
+// IsAgent reports whether the actor is the given agent, or one of its runs.
+func (a Actor) IsAgent(id *uuid.UUID) bool {
+	return a.AgentID != nil && id != nil && *a.AgentID == *id
+}
+
+// Companies lists the companies in which the actor has a role of its own.
+func (a Actor) Companies() []uuid.UUID {
+	return slices.Collect(maps.Keys(a.Roles))
+}

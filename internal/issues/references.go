@@ -1,0 +1,82 @@
+package issues
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"docket/internal/fault"
+	"docket/queries"
+)
+
+// references holds which of the agents and blockers that drafts name belong to their company.
+type references struct{ agents, blockers map[uuid.UUID]bool }
+
+func lookUp(ctx context.Context, q *queries.Queries, company uuid.UUID, drafts ...Draft) (references, error) {
+	known := references{make(map[uuid.UUID]bool), make(map[uuid.UUID]bool)}
+	for _, draft := range drafts {
+		if draft.AssignedAgentID != nil {
+			known.agents[*draft.AssignedAgentID] = false
+		}
+		for _, blocker := range draft.BlockedBy {
+			known.blockers[blocker] = false
+		}
+	}
+	if len(known.agents) > 0 {
+		rows, err := q.CompaniesOfAgents(ctx, slices.Collect(maps.Keys(known.agents)))
+		if err != nil {
+			return known, err
+		}
+		for _, row := range rows {
+			known.agents[row.ID] = row.CompanyID == company
+		}
+	}
+	if len(known.blockers) > 0 {
+		rows, err := q.IssueNumbers(ctx, slices.Collect(maps.Keys(known.blockers)))
+		if err != nil {
+			return known, err
+		}
+		for _, row := range rows {
+			known.blockers[row.ID] = row.CompanyID == company
+		}
+	}
+	return known, nil
+}
+
+func (r references) check(draft Draft) error {
+	var faults []error
+	if draft.AssignedAgentID != nil && !r.agents[*draft.AssignedAgentID] {
+		faults = append(faults, fault.Field("assigned_agent_id", "This company has no agent with the id %s.", draft.AssignedAgentID))
+	}
+	if i := slices.IndexFunc(draft.BlockedBy, func(id uuid.UUID) bool { return !r.blockers[id] }); i >= 0 {
+		faults = append(faults, fault.Field("blocked_by", "This company has no issue with the id %s.", draft.BlockedBy[i]))
+	}
+	return errors.Join(faults...)
+}
+
+// CheckReferences refuses a draft whose agent or blockers are not the company's.
+func CheckReferences(ctx context.Context, q *queries.Queries, company uuid.UUID, draft Draft) error {
+	known, err := lookUp(ctx, q, company, draft)
+	if err != nil {
+		return err
+	}
+	return known.check(draft)
+}
+
+// cleanBlockers drops repeats in place, and checks the limit.
+func cleanBlockers(ids *[]uuid.UUID) error {
+	var distinct []uuid.UUID
+	for _, id := range *ids {
+		if !slices.Contains(distinct, id) {
+			distinct = append(distinct, id)
+		}
+		if len(distinct) > MaxBlockers {
+			return fault.Field("blocked_by", "An issue can have at most %d blockers.", MaxBlockers)
+		}
+	}
+	*ids = distinct
+	return nil
+}

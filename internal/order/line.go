@@ -1,0 +1,167 @@
+// Package order owns the choice of what starts next. It is pure: the claim
+// feeds it locked rows, and "up next" and positions replay it on a snapshot.
+package order
+
+import (
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// Level is a priority, as an index.
+type Level int
+
+// The levels.
+const (
+	Low Level = iota
+	Medium
+	High
+	Critical
+	Levels = 4
+)
+
+// How many starts may pass over a starving level before one goes to it.
+const (
+	Patience              = 3
+	PatienceWithCriticals = 10
+)
+
+// Issue is a ready issue.
+type Issue struct {
+	ID       uuid.UUID
+	Level    Level
+	ReadyAt  time.Time
+	Starving bool
+	Failures int
+}
+
+// Reason says why an issue was picked.
+type Reason string
+
+// The reasons.
+const (
+	InOrder        Reason = "in_order"
+	Pinned         Reason = "pinned"
+	StarvationTurn Reason = "starvation_turn"
+	LeastFailed    Reason = "least_failed"
+)
+
+// Pick is an issue whose turn has come.
+type Pick struct {
+	Issue
+	Reason Reason
+}
+
+// Line is the front of one agent's ready issues, and what the agent remembers.
+type Line struct {
+	Pins   []Issue         // oldest pin first
+	Issues [Levels][]Issue // each level first in, first out
+	// Starving counts each level's issues that have waited too long, listed or not.
+	Starving [Levels]int
+
+	Served     [Levels]int64 // the turn of each level's latest start
+	PassedOver int           // starts made while a level was starving
+	// Probing is set after a run of failures: the agent then risks only the
+	// issue with the most attempts left.
+	Probing bool
+}
+
+// Next takes the issue that starts at the given turn.
+func (l *Line) Next(turn int64) (Pick, bool) {
+	if len(l.Pins) > 0 {
+		pin := l.Pins[0]
+		l.Pins = l.Pins[1:]
+		return Pick{pin, Pinned}, true
+	}
+	head, ok := l.head()
+	if !ok {
+		return Pick{}, false
+	}
+	if l.Probing {
+		l.Probing = false
+		level, index := l.leastFailed(head)
+		return Pick{l.take(level, index, turn), LeastFailed}, true
+	}
+
+	patience := Patience
+	if head == Critical {
+		patience = PatienceWithCriticals
+	}
+	switch starving, ok := l.hungriest(head); {
+	case !ok:
+		l.PassedOver = 0
+	case l.PassedOver < patience:
+		l.PassedOver++
+	default:
+		l.PassedOver = 0
+		return Pick{l.take(starving, 0, turn), StarvationTurn}, true
+	}
+	return Pick{l.take(head, 0, turn), InOrder}, true
+}
+
+// Replay takes the next n issues, as if nothing arrived or failed meanwhile.
+func (l *Line) Replay(n int) []Pick {
+	var picks []Pick
+	for turn := slices.Max(l.Served[:]) + 1; len(picks) < n; turn++ {
+		pick, ok := l.Next(turn)
+		if !ok {
+			break
+		}
+		picks = append(picks, pick)
+	}
+	return picks
+}
+
+// StarvationTurns is the most starvation turns that n starts can hold.
+func StarvationTurns(n int) int { return (n + Patience) / (Patience + 1) }
+
+func (l *Line) empty() bool {
+	_, ok := l.head()
+	return !ok && len(l.Pins) == 0
+}
+
+func (l *Line) urgent() bool { return len(l.Pins) > 0 || len(l.Issues[Critical]) > 0 }
+
+func (l *Line) head() (Level, bool) {
+	for level := Critical; level >= Low; level-- {
+		if len(l.Issues[level]) > 0 {
+			return level, true
+		}
+	}
+	return 0, false
+}
+
+// hungriest is the starving level that has gone longest without a start, the highest on a tie.
+func (l *Line) hungriest(head Level) (hungriest Level, ok bool) {
+	for level := head - 1; level >= Low; level-- {
+		if l.Starving[level] > 0 && len(l.Issues[level]) > 0 && (!ok || l.Served[level] < l.Served[hungriest]) {
+			hungriest, ok = level, true
+		}
+	}
+	return hungriest, ok
+}
+
+func (l *Line) leastFailed(head Level) (least Level, index int) {
+	least = head
+	for level := head; level >= Low; level-- {
+		for i, issue := range l.Issues[level] {
+			if issue.Failures < l.Issues[least][index].Failures {
+				least, index = level, i
+			}
+		}
+	}
+	return least, index
+}
+
+func (l *Line) take(level Level, index int, turn int64) Issue {
+	issues := l.Issues[level]
+	issue := issues[index]
+	copy(issues[1:], issues[:index])
+	l.Issues[level] = issues[1:]
+	l.Served[level] = turn
+	if issue.Starving {
+		l.Starving[level]--
+	}
+	return issue
+}

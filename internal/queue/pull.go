@@ -1,0 +1,146 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"docket/db"
+	"docket/internal/access"
+	"docket/internal/fault"
+	"docket/internal/input"
+	"docket/queries"
+)
+
+// MaxWaitSeconds limits a long poll.
+const MaxWaitSeconds = 300
+
+// Pull claims the next issue of the pull agent that asks, waiting up to the
+// given time for one. It returns nil if there is none.
+func (qu *Queue) Pull(ctx context.Context, actor access.Actor, waitSeconds int32) (*Start, error) {
+	if actor.AgentID == nil || actor.RunID != nil {
+		return nil, fault.New(fault.Forbidden, "Only a pull agent's own token can claim. Make one on the agent's page.")
+	}
+	if err := input.Range("wait_seconds", &waitSeconds, 0, MaxWaitSeconds); err != nil {
+		return nil, err
+	}
+	giveUp := time.After(seconds(waitSeconds))
+	for {
+		work := qu.listener.Next(db.Work)
+		claimed, err := queries.Write(ctx, qu.store, func(q *queries.Queries) (Claimed, error) {
+			return pull(ctx, q, *actor.AgentID)
+		})
+		if err != nil {
+			return nil, err
+		}
+		if len(claimed.Starts) > 0 {
+			return &claimed.Starts[0], nil
+		}
+		select {
+		case <-giveUp:
+			return nil, nil
+		case <-ctx.Done():
+			return nil, nil
+		case <-qu.listener.Stopped():
+			return nil, nil
+		case <-time.After(min(claimed.Again, time.Second)):
+		case <-work:
+			// Every waiting agent hears every notification. A pause bounds what a burst costs.
+			time.Sleep(20 * time.Millisecond)
+		}
+	}
+}
+
+func pull(ctx context.Context, q *queries.Queries, agentID uuid.UUID) (Claimed, error) {
+	row, err := q.GetAgent(ctx, agentID)
+	if err != nil {
+		return Claimed{}, err
+	}
+	if row.Agent.AdapterType != queries.AdapterTypePull {
+		return Claimed{}, fault.New(fault.Forbidden, "%s is a %s agent, so Docket starts its runs. Only a pull agent claims.", row.Agent.Name, row.Agent.AdapterType)
+	}
+	c := &claim{q: q, puller: &agentID, slots: 1}
+	if err := c.promote(ctx); err != nil {
+		return Claimed{}, err
+	}
+	if ready, err := q.AgentHasReady(ctx, agentID); err != nil || !ready {
+		return c.Claimed, err
+	}
+	if err := q.AwaitCompany(ctx, row.Agent.CompanyID); err != nil {
+		return Claimed{}, err
+	}
+	if err := c.run(ctx, []uuid.UUID{row.Agent.CompanyID}); err != nil || len(c.Starts) > 0 {
+		return c.Claimed, err
+	}
+	// Room may come free at any moment, and workers keep it only briefly.
+	c.againIn(200 * time.Millisecond)
+	return c.Claimed, q.MarkAsking(ctx, agentID)
+}
+
+// Renew extends the lease of a pulled run.
+func (qu *Queue) Renew(ctx context.Context, actor access.Actor, id uuid.UUID) (queries.Run, error) {
+	return qu.changeRun(ctx, actor, id, func(q *queries.Queries, run queries.Run) error {
+		if run.AdapterType != queries.AdapterTypePull {
+			return nil // it already lasts until its timeout
+		}
+		return q.RenewPulledRun(ctx, id)
+	})
+}
+
+// Verdict is an agent's own account of how its run ended.
+type Verdict struct {
+	Outcome           queries.Outcome `json:"outcome" required:"true" enum:"succeeded,failed,later" doc:"failed spends an attempt; later spends none and rests the agent."`
+	Output            string          `json:"output" doc:"What the run produced. The first and last 512 KB are kept."`
+	RetryAfterSeconds *int32          `json:"retry_after_seconds" doc:"With later: how long to rest. Default 60."`
+}
+
+// Finish ends a pulled or accepted run. The token, which the caller came with, is masked in its output.
+func (qu *Queue) Finish(ctx context.Context, actor access.Actor, id uuid.UUID, verdict Verdict, token string) (queries.Run, error) {
+	if err := errors.Join(
+		input.Choice("outcome", &verdict.Outcome, queries.OutcomeSucceeded, queries.OutcomeFailed, queries.OutcomeLater),
+		input.Range("retry_after_seconds", verdict.RetryAfterSeconds, 1, 86400),
+	); err != nil {
+		return queries.Run{}, err
+	}
+	return qu.changeRun(ctx, actor, id, func(q *queries.Queries, run queries.Run) error {
+		if run.AdapterType == queries.AdapterTypeShell {
+			return fault.New(fault.Conflict, "A shell run ends when its command exits: 0 for succeeded, 75 for later.")
+		}
+		if err := appendOutput(ctx, q, run, verdict.Output, token); err != nil {
+			return err
+		}
+		result := Result{Outcome: verdict.Outcome, RetryAfter: seconds(*cmp.Or(verdict.RetryAfterSeconds, new(int32)))}
+		if err := end(ctx, q, []Ending{{id, result}}); err != nil {
+			return err
+		}
+		return q.WakeWorkers(ctx)
+	})
+}
+
+// changeRun lets a run's own agent, or an owner, change it while it is live.
+func (qu *Queue) changeRun(ctx context.Context, actor access.Actor, id uuid.UUID, change func(*queries.Queries, queries.Run) error) (queries.Run, error) {
+	return queries.Write(ctx, qu.store, func(q *queries.Queries) (queries.Run, error) {
+		if err := q.LockRun(ctx, id); err != nil {
+			return queries.Run{}, err
+		}
+		row, err := findRun(ctx, q, actor, id)
+		if err != nil {
+			return queries.Run{}, err
+		}
+		own := actor.IsAgent(&row.Run.AgentID) && (actor.RunID == nil || *actor.RunID == id)
+		if !own && !actor.Owner {
+			return queries.Run{}, fault.New(fault.Forbidden, "Only the agent that holds a run can renew or finish it.")
+		}
+		if !row.Live {
+			return queries.Run{}, fault.New(fault.Conflict, "This run is over: it was finished or cancelled, or its lease expired. Stop working on it.")
+		}
+		if err := change(q, row.Run); err != nil {
+			return queries.Run{}, err
+		}
+		row, err = q.GetRun(ctx, id)
+		return row.Run, err
+	})
+}

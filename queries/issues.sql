@@ -1,0 +1,94 @@
+-- name: ActAs :exec
+-- Names the author of this transaction's changes for the history trigger.
+SELECT set_config('docket.actor', @actor::text, true);
+
+-- name: InsertIssues :many
+-- Zero values stand for null. An issue whose idempotency key is taken is left out.
+INSERT INTO issues (id, company_id, title, description, priority, status, assigned_agent_id, due_at, idempotency_key, created_by, max_attempts)
+SELECT unnest(@ids::uuid[]), @company_id::uuid, unnest(@titles::text[]), unnest(@descriptions::text[]),
+  unnest(@priorities::text[])::priority, unnest(@statuses::text[])::status,
+  nullif(unnest(@agent_ids::uuid[]), '00000000-0000-0000-0000-000000000000'),
+  nullif(unnest(@due_ats::timestamptz[]), '0001-01-01Z'), nullif(unnest(@keys::text[]), ''),
+  @created_by::text, nullif(unnest(@max_attempts::integer[]), 0)
+ON CONFLICT (company_id, idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING
+RETURNING *;
+
+-- name: IssuesByKey :many
+SELECT * FROM issues WHERE company_id = @company_id AND idempotency_key = ANY (@keys::text[]) ORDER BY idempotency_key;
+
+-- name: IssuesByID :many
+SELECT * FROM issues WHERE id = ANY (@ids::uuid[]);
+
+-- name: IssuesByNumber :many
+SELECT * FROM issues WHERE number = ANY (@numbers::bigint[]);
+
+-- name: IssueHeadings :many
+-- What a row of a list shows.
+SELECT i.id, i.number, i.company_id, i.title, i.priority, i.state, i.assigned_agent_id, i.created_at, i.ready_at,
+  i.retry_at, i.finished_at, (i.pinned_at IS NOT NULL)::boolean AS pinned,
+  coalesce((SELECT a.name FROM agents a WHERE a.id = i.assigned_agent_id), '')::text AS agent_name
+FROM issues i WHERE i.number = ANY (@numbers::bigint[]);
+
+-- name: IssueNumbers :many
+SELECT id, number, company_id FROM issues WHERE id = ANY (@ids::uuid[]);
+
+-- name: GetIssue :one
+SELECT * FROM issues WHERE id = $1;
+
+-- name: LockIssue :exec
+SELECT FROM issues WHERE id = $1 FOR NO KEY UPDATE;
+
+-- name: LockIssueStates :many
+-- The comparison that no index serves keeps the lookup on the numbers.
+SELECT id, number, status, assigned_agent_id FROM issues
+WHERE company_id IS NOT DISTINCT FROM @company_id::uuid AND number = ANY (@numbers::bigint[])
+ORDER BY number FOR NO KEY UPDATE;
+
+-- name: EditIssues :exec
+UPDATE issues SET
+  title = coalesce(sqlc.narg(title)::text, title),
+  description = coalesce(sqlc.narg(description)::text, description),
+  priority = coalesce(sqlc.narg(priority)::priority, priority),
+  status = coalesce(sqlc.narg(status)::status, status),
+  assigned_agent_id = CASE WHEN @set_agent::boolean THEN sqlc.narg(agent_id)::uuid ELSE assigned_agent_id END,
+  due_at = CASE WHEN @set_due::boolean THEN sqlc.narg(due_at)::timestamptz ELSE due_at END,
+  retry_at = CASE WHEN @set_due::boolean THEN NULL ELSE retry_at END,
+  pinned_at = CASE sqlc.narg(pinned)::boolean WHEN true THEN coalesce(pinned_at, clock()) WHEN false THEN NULL ELSE pinned_at END
+WHERE id = ANY (@ids::uuid[]);
+
+-- name: CountFilings :one
+-- Adds to the agent's count for this minute.
+INSERT INTO agent_filings AS f (agent_id, minute, filed) VALUES (@agent_id, date_trunc('minute', clock()), @filed)
+ON CONFLICT (agent_id) DO UPDATE SET
+  filed = excluded.filed + CASE WHEN f.minute = excluded.minute THEN f.filed ELSE 0 END, minute = excluded.minute
+RETURNING f.filed, ceil(date_part('epoch', f.minute + interval '1 minute' - clock()))::integer AS seconds_left;
+
+-- name: AddBlockers :exec
+INSERT INTO issue_blockers (issue_id, blocker_id)
+SELECT unnest(@issue_ids::uuid[]), unnest(@blocker_ids::uuid[]);
+
+-- name: RemoveBlockers :exec
+DELETE FROM issue_blockers WHERE issue_id = @issue_id AND blocker_id = ANY (@blocker_ids::uuid[]);
+
+-- name: BlockersOf :many
+SELECT b.issue_id, i.id, i.number, i.title, i.state
+FROM issue_blockers b, LATERAL (SELECT id, number, title, state FROM issues WHERE id = b.blocker_id OFFSET 0) i
+WHERE b.issue_id = ANY (@issue_ids::uuid[]) ORDER BY i.number;
+
+-- name: DependantsOf :many
+SELECT b.issue_id, i.id, i.number, i.title, i.state
+FROM issue_blockers b, LATERAL (SELECT id, number, title, state FROM issues WHERE id = b.issue_id OFFSET 0) i
+WHERE b.blocker_id = $1 LIMIT 20;
+
+-- name: InsertComment :one
+INSERT INTO comments (issue_id, author, body) VALUES (@issue_id, @author, @body::text) RETURNING *;
+
+-- name: CommentsOf :many
+SELECT * FROM comments WHERE issue_id = ANY (@issue_ids::uuid[]) ORDER BY issue_id, created_at, id;
+
+-- name: CommentsAfter :many
+SELECT * FROM comments WHERE issue_id = @issue_id AND (created_at, id) > (@after_time::timestamptz, @after_id::uuid)
+ORDER BY created_at, id LIMIT @page_size::integer;
+
+-- name: LatestComments :many
+SELECT * FROM comments WHERE issue_id = @issue_id ORDER BY created_at DESC, id DESC LIMIT @page_size::integer;

@@ -1,0 +1,35 @@
+-- An UPDATE that changes nothing makes the trigger work out an issue's state afresh.
+
+-- name: NextDue :one
+-- Whether any scheduled issue is due, and the seconds until the next one that is not (an hour at most).
+SELECT
+  coalesce((SELECT true FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
+            ORDER BY ready_at DESC, number DESC LIMIT 1), false)::boolean AS overdue,
+  least((SELECT date_part('epoch', ready_at - clock()) FROM issues WHERE state = 'scheduled' AND ready_at > clock()
+         ORDER BY ready_at, number LIMIT 1), 3600)::double precision AS seconds;
+
+-- name: PromoteDue :execrows
+UPDATE issues SET status = status WHERE id = ANY (ARRAY(
+  SELECT id FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
+  ORDER BY ready_at, number LIMIT @batch::integer FOR NO KEY UPDATE SKIP LOCKED));
+
+-- name: TakeRechecks :many
+-- An edge is taken only when no transaction is changing either end, so the next statement sees the truth.
+DELETE FROM blocker_rechecks WHERE id = ANY (ARRAY(
+  SELECT r.id FROM blocker_rechecks r
+  WHERE coalesce((SELECT true FROM issues WHERE id = r.blocker_id FOR SHARE SKIP LOCKED),
+                 NOT EXISTS (SELECT FROM issues WHERE id = r.blocker_id OFFSET 0))
+    AND coalesce((SELECT true FROM issues WHERE id = r.issue_id FOR NO KEY UPDATE SKIP LOCKED),
+                 NOT EXISTS (SELECT FROM issues WHERE id = r.issue_id OFFSET 0))
+  ORDER BY r.id LIMIT @batch::integer FOR UPDATE SKIP LOCKED))
+RETURNING issue_id;
+
+-- name: RepairStates :exec
+UPDATE issues SET status = status WHERE id = ANY (ARRAY(
+  SELECT i.id FROM issues i
+  WHERE i.id = ANY (@ids::uuid[]) AND i.status = 'open'
+    AND i.state <> state_of(i.status, i.assigned_agent_id, EXISTS (SELECT FROM unmet_blockers b WHERE b.issue_id = i.id OFFSET 0), i.ready_at)
+  FOR NO KEY UPDATE SKIP LOCKED));
+
+-- name: DependantsAfter :many
+SELECT issue_id FROM issue_blockers WHERE issue_id > @after ORDER BY issue_id LIMIT @batch::integer;
