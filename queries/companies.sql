@@ -2,13 +2,14 @@
 INSERT INTO companies (name) VALUES ($1) RETURNING *;
 
 -- name: GetCompany :one
-SELECT * FROM companies WHERE id = $1;
+SELECT sqlc.embed(companies), clock()::timestamptz AS now FROM companies WHERE id = $1;
 
 -- name: LockCompany :one
 SELECT * FROM companies WHERE id = $1 FOR NO KEY UPDATE;
 
 -- name: ListCompanies :many
-SELECT * FROM companies WHERE @everyone::boolean OR id = ANY (@ids::uuid[]) ORDER BY lower(name), id;
+SELECT sqlc.embed(companies), clock()::timestamptz AS now FROM companies
+WHERE @everyone::boolean OR id = ANY (@ids::uuid[]) ORDER BY lower(name), id;
 
 -- name: UpdateCompany :one
 UPDATE companies SET name = $2, tick_interval_ms = $3, max_issues_per_tick = $4, starvation_after_seconds = $5,

@@ -49,26 +49,32 @@ func (q *Queries) CompaniesWithRetention(ctx context.Context) ([]Company, error)
 }
 
 const getCompany = `-- name: GetCompany :one
-SELECT id, name, tick_interval_ms, max_issues_per_tick, starvation_after_seconds, company_issues_per_tick, company_concurrent_runs, agent_issues_per_minute, keep_issues_days, keep_output_days, paused, paused_until, created_at FROM companies WHERE id = $1
+SELECT companies.id, companies.name, companies.tick_interval_ms, companies.max_issues_per_tick, companies.starvation_after_seconds, companies.company_issues_per_tick, companies.company_concurrent_runs, companies.agent_issues_per_minute, companies.keep_issues_days, companies.keep_output_days, companies.paused, companies.paused_until, companies.created_at, clock()::timestamptz AS now FROM companies WHERE id = $1
 `
 
-func (q *Queries) GetCompany(ctx context.Context, id uuid.UUID) (Company, error) {
+type GetCompanyRow struct {
+	Company Company
+	Now     time.Time
+}
+
+func (q *Queries) GetCompany(ctx context.Context, id uuid.UUID) (GetCompanyRow, error) {
 	row := q.db.QueryRow(ctx, getCompany, id)
-	var i Company
+	var i GetCompanyRow
 	err := row.Scan(
-		&i.ID,
-		&i.Name,
-		&i.TickIntervalMS,
-		&i.MaxIssuesPerTick,
-		&i.StarvationAfterSeconds,
-		&i.CompanyIssuesPerTick,
-		&i.CompanyConcurrentRuns,
-		&i.AgentIssuesPerMinute,
-		&i.KeepIssuesDays,
-		&i.KeepOutputDays,
-		&i.Paused,
-		&i.PausedUntil,
-		&i.CreatedAt,
+		&i.Company.ID,
+		&i.Company.Name,
+		&i.Company.TickIntervalMS,
+		&i.Company.MaxIssuesPerTick,
+		&i.Company.StarvationAfterSeconds,
+		&i.Company.CompanyIssuesPerTick,
+		&i.Company.CompanyConcurrentRuns,
+		&i.Company.AgentIssuesPerMinute,
+		&i.Company.KeepIssuesDays,
+		&i.Company.KeepOutputDays,
+		&i.Company.Paused,
+		&i.Company.PausedUntil,
+		&i.Company.CreatedAt,
+		&i.Now,
 	)
 	return i, err
 }
@@ -99,32 +105,39 @@ func (q *Queries) InsertCompany(ctx context.Context, name string) (Company, erro
 }
 
 const listCompanies = `-- name: ListCompanies :many
-SELECT id, name, tick_interval_ms, max_issues_per_tick, starvation_after_seconds, company_issues_per_tick, company_concurrent_runs, agent_issues_per_minute, keep_issues_days, keep_output_days, paused, paused_until, created_at FROM companies WHERE $1::boolean OR id = ANY ($2::uuid[]) ORDER BY lower(name), id
+SELECT companies.id, companies.name, companies.tick_interval_ms, companies.max_issues_per_tick, companies.starvation_after_seconds, companies.company_issues_per_tick, companies.company_concurrent_runs, companies.agent_issues_per_minute, companies.keep_issues_days, companies.keep_output_days, companies.paused, companies.paused_until, companies.created_at, clock()::timestamptz AS now FROM companies
+WHERE $1::boolean OR id = ANY ($2::uuid[]) ORDER BY lower(name), id
 `
 
-func (q *Queries) ListCompanies(ctx context.Context, everyone bool, iDs []uuid.UUID) ([]Company, error) {
+type ListCompaniesRow struct {
+	Company Company
+	Now     time.Time
+}
+
+func (q *Queries) ListCompanies(ctx context.Context, everyone bool, iDs []uuid.UUID) ([]ListCompaniesRow, error) {
 	rows, err := q.db.Query(ctx, listCompanies, everyone, iDs)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Company
+	var items []ListCompaniesRow
 	for rows.Next() {
-		var i Company
+		var i ListCompaniesRow
 		if err := rows.Scan(
-			&i.ID,
-			&i.Name,
-			&i.TickIntervalMS,
-			&i.MaxIssuesPerTick,
-			&i.StarvationAfterSeconds,
-			&i.CompanyIssuesPerTick,
-			&i.CompanyConcurrentRuns,
-			&i.AgentIssuesPerMinute,
-			&i.KeepIssuesDays,
-			&i.KeepOutputDays,
-			&i.Paused,
-			&i.PausedUntil,
-			&i.CreatedAt,
+			&i.Company.ID,
+			&i.Company.Name,
+			&i.Company.TickIntervalMS,
+			&i.Company.MaxIssuesPerTick,
+			&i.Company.StarvationAfterSeconds,
+			&i.Company.CompanyIssuesPerTick,
+			&i.Company.CompanyConcurrentRuns,
+			&i.Company.AgentIssuesPerMinute,
+			&i.Company.KeepIssuesDays,
+			&i.Company.KeepOutputDays,
+			&i.Company.Paused,
+			&i.Company.PausedUntil,
+			&i.Company.CreatedAt,
+			&i.Now,
 		); err != nil {
 			return nil, err
 		}

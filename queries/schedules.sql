@@ -68,7 +68,7 @@ SELECT coalesce((
   WHERE o.schedule_id = @schedule_id AND o.at < @before AND o.issue_id IS NOT NULL ORDER BY o.at DESC LIMIT 1), false)::boolean;
 
 -- name: OccurrenceLog :many
-SELECT o.at, o.skipped, coalesce(i.number, 0)::bigint AS number, coalesce(i.title, '')::text AS title, coalesce(i.state::text, '')::text AS state
+SELECT o.at, o.issue_id, o.skipped, coalesce(i.number, 0)::bigint AS number, coalesce(i.title, '')::text AS title, coalesce(i.state::text, '')::text AS state
 FROM occurrences o LEFT JOIN LATERAL (SELECT number, title, state FROM issues WHERE id = o.issue_id OFFSET 0) i ON true
 WHERE o.schedule_id = @schedule_id AND o.at < @before ORDER BY o.at DESC LIMIT @page_size::integer;
 

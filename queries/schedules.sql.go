@@ -313,13 +313,14 @@ func (q *Queries) LockTwinSchedules(ctx context.Context, arg LockTwinSchedulesPa
 }
 
 const occurrenceLog = `-- name: OccurrenceLog :many
-SELECT o.at, o.skipped, coalesce(i.number, 0)::bigint AS number, coalesce(i.title, '')::text AS title, coalesce(i.state::text, '')::text AS state
+SELECT o.at, o.issue_id, o.skipped, coalesce(i.number, 0)::bigint AS number, coalesce(i.title, '')::text AS title, coalesce(i.state::text, '')::text AS state
 FROM occurrences o LEFT JOIN LATERAL (SELECT number, title, state FROM issues WHERE id = o.issue_id OFFSET 0) i ON true
 WHERE o.schedule_id = $1 AND o.at < $2 ORDER BY o.at DESC LIMIT $3::integer
 `
 
 type OccurrenceLogRow struct {
 	At      time.Time
+	IssueID *uuid.UUID
 	Skipped string
 	Number  int64
 	Title   string
@@ -337,6 +338,7 @@ func (q *Queries) OccurrenceLog(ctx context.Context, scheduleID uuid.UUID, befor
 		var i OccurrenceLogRow
 		if err := rows.Scan(
 			&i.At,
+			&i.IssueID,
 			&i.Skipped,
 			&i.Number,
 			&i.Title,

@@ -20,8 +20,17 @@ type Agent struct {
 	Config Config
 	State  queries.AgentState
 	Now    time.Time
-	// Revealed is true if the reader may see what the agent runs or calls.
-	Revealed bool
+
+	revealed bool // the reader may see what it runs or calls
+}
+
+// ShownAdapter is the adapter type, or "" if the reader may not see it. Anyone
+// may know a pull agent, which runs and calls nothing.
+func (a Agent) ShownAdapter() queries.AdapterType {
+	if a.revealed || a.AdapterType == queries.AdapterTypePull {
+		return a.AdapterType
+	}
+	return ""
 }
 
 // Pause returns the pause that a person put on the agent.
@@ -54,7 +63,7 @@ func present(actor access.Actor, row queries.GetAgentRow) Agent {
 	// What SQL stored with a wrong type shows as unset. A run reports it.
 	config, _ := ParseConfig(row.Agent.AdapterConfig)
 	row.Agent.AdapterConfig = nil
-	return Agent{Agent: row.Agent, Config: config.shownTo(actor), State: row.AgentState, Now: row.Now, Revealed: actor.Owner}
+	return Agent{Agent: row.Agent, Config: config.shownTo(actor), State: row.AgentState, Now: row.Now, revealed: actor.Owner}
 }
 
 // Get returns an agent.

@@ -92,7 +92,7 @@ func (s *Service) Update(ctx context.Context, actor access.Actor, id uuid.UUID, 
 		before.config, _ = ParseConfig(agent.AdapterConfig)
 		target, limits := after.changedTarget(before), after.changedLimits(before)
 		if len(target) > 0 {
-			if err := wake(ctx, q, id); err != nil {
+			if err := Wake(ctx, q, id); err != nil {
 				return "", err
 			}
 		}
@@ -146,7 +146,7 @@ func (s *Service) SetPause(ctx context.Context, actor access.Actor, id uuid.UUID
 			err = pause.Check("until", now)
 		}
 		if err == nil && !pause.On {
-			err = wake(ctx, q, id)
+			err = Wake(ctx, q, id)
 		}
 		if err != nil {
 			return "", err
@@ -155,12 +155,8 @@ func (s *Service) SetPause(ctx context.Context, actor access.Actor, id uuid.UUID
 	})
 }
 
-// Wake ends an agent's rest, and leaves its pause alone.
-func (s *Service) Wake(ctx context.Context, actor access.Actor, id uuid.UUID) (Agent, error) {
-	return s.alter(ctx, actor, id, func(q *queries.Queries, _ queries.Agent) (string, error) { return "", wake(ctx, q, id) })
-}
-
-func wake(ctx context.Context, q *queries.Queries, id uuid.UUID) error {
+// Wake ends an agent's rest and forgets its failures.
+func Wake(ctx context.Context, q *queries.Queries, id uuid.UUID) error {
 	return q.SetAgentHealth(ctx, queries.SetAgentHealthParams{AgentID: id})
 }
 

@@ -16,7 +16,14 @@ import (
 )
 
 // Company is a company and its settings.
-type Company struct{ queries.Company }
+type Company struct {
+	queries.Company
+	Pause Pause
+}
+
+func companyAt(now time.Time, row queries.Company) Company {
+	return Company{row, PauseAt(now, row.Paused, row.PausedUntil)}
+}
 
 // Service manages companies.
 type Service struct{ store *queries.Store }
@@ -29,8 +36,8 @@ func Find(ctx context.Context, q *queries.Queries, actor access.Actor, right acc
 	if err := actor.Require(right, id); err != nil {
 		return Company{}, err
 	}
-	company, err := q.GetCompany(ctx, id)
-	return Company{company}, err
+	row, err := q.GetCompany(ctx, id)
+	return companyAt(row.Now, row.Company), err
 }
 
 // Get returns a company.
@@ -43,7 +50,7 @@ func (s *Service) List(ctx context.Context, actor access.Actor) ([]Company, erro
 	rows, err := s.store.ListCompanies(ctx, actor.Owner, actor.Companies())
 	companies := make([]Company, len(rows))
 	for i, row := range rows {
-		companies[i] = Company{row}
+		companies[i] = companyAt(row.Now, row.Company)
 	}
 	return companies, err
 }
@@ -63,7 +70,7 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, name string) (
 		if err != nil {
 			return Company{}, err
 		}
-		return Company{company}, audit.Record(ctx, q, actor, &company.ID, "created the company %s", name)
+		return Company{Company: company}, audit.Record(ctx, q, actor, &company.ID, "created the company %s", name)
 	})
 }
 
@@ -80,9 +87,6 @@ func PauseAt(now time.Time, paused bool, until *time.Time) Pause {
 	}
 	return Pause{true, until}
 }
-
-// Pause returns the company's pause at the given time.
-func (c Company) Pause(now time.Time) Pause { return PauseAt(now, c.Paused, c.PausedUntil) }
 
 // Check refuses a pause that would be over already.
 func (p Pause) Check(field string, now time.Time) error {

@@ -51,7 +51,7 @@ func (s *Service) Update(ctx context.Context, actor access.Actor, id uuid.UUID, 
 		if err := change.apply(&c, now); err != nil {
 			return Company{}, err
 		}
-		for _, deed := range deeds(Company{before}, Company{c}, now) {
+		for _, deed := range deeds(companyAt(now, before), companyAt(now, c)) {
 			if err := audit.Record(ctx, q, actor, &id, "%s", deed); err != nil {
 				return Company{}, err
 			}
@@ -62,7 +62,7 @@ func (s *Service) Update(ctx context.Context, actor access.Actor, id uuid.UUID, 
 			CompanyConcurrentRuns: c.CompanyConcurrentRuns, AgentIssuesPerMinute: c.AgentIssuesPerMinute,
 			KeepIssuesDays: c.KeepIssuesDays, KeepOutputDays: c.KeepOutputDays, Paused: c.Paused, PausedUntil: c.PausedUntil,
 		})
-		return Company{c}, err
+		return companyAt(now, c), err
 	})
 }
 
@@ -104,7 +104,7 @@ func Number(n *int32) string {
 	return fmt.Sprint(*n)
 }
 
-func deeds(before, after Company, now time.Time) []string {
+func deeds(before, after Company) []string {
 	var deeds []string
 	for _, setting := range [][3]string{
 		{"the name", before.Name, after.Name},
@@ -121,7 +121,7 @@ func deeds(before, after Company, now time.Time) []string {
 			deeds = append(deeds, fmt.Sprintf("changed %s from %s to %s", setting[0], setting[1], setting[2]))
 		}
 	}
-	if deed := after.Pause(now).Deed("the company"); deed != before.Pause(now).Deed("the company") {
+	if deed := after.Pause.Deed("the company"); deed != before.Pause.Deed("the company") {
 		deeds = append(deeds, deed)
 	}
 	return deeds

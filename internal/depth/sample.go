@@ -66,9 +66,9 @@ func (s *Service) Sample(ctx context.Context) error {
 			return err
 		}
 		for _, company := range companies {
-			minute, err := observe(ctx, q, company.ID, end.Add(-time.Minute), end)
+			minute, err := observe(ctx, q, company.Company.ID, end.Add(-time.Minute), end)
 			if err == nil {
-				err = Record(ctx, q, company.ID, minute)
+				err = Record(ctx, q, company.Company.ID, minute)
 			}
 			if err != nil {
 				return err

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"docket/internal/access"
+	"docket/internal/agents"
 	"docket/internal/fault"
 	"docket/internal/input"
 	"docket/queries"
@@ -85,17 +86,26 @@ func DeadEnd(blocker Link) bool {
 	return blocker.State == queries.StateFailed || blocker.State == queries.StateCancelled
 }
 
-// Trial files an issue that tests an agent: first in line, and tried once.
-func (s *Service) Trial(ctx context.Context, actor access.Actor, company, agent uuid.UUID) (Issue, error) {
-	filed, err := s.Create(ctx, actor, company, Draft{
-		Title: "Test run", Description: "This is a test of the agent's set-up. Reply with one line, and change nothing.",
-		AssignedAgentID: &agent, MaxAttempts: 1,
-	})
-	if err != nil {
-		return Issue{}, err
-	}
-	// It may have started already, and then needs no pin.
-	return s.Revise(ctx, actor, filed.ID, func(issue Issue) (Change, error) {
-		return Change{Pinned: input.Some(issue.Status == queries.StatusOpen)}, nil
+// Trial files an issue that tests an agent: first in line, tried once, and with no rest to wait out.
+func (s *Service) Trial(ctx context.Context, actor access.Actor, agentID uuid.UUID) (Issue, error) {
+	return queries.Write(ctx, s.store, func(q *queries.Queries) (Issue, error) {
+		agent, err := agents.Find(ctx, q, actor, access.Administer, agentID)
+		if err != nil {
+			return Issue{}, err
+		}
+		filed, err := Insert(ctx, q, agent.CompanyID, actor.Name, []Draft{{
+			Title: "Test run", Description: "This is a test of the agent's set-up. Reply with one line, and change nothing.",
+			Priority: queries.PriorityMedium, Status: queries.StatusOpen, AssignedAgentID: &agentID, MaxAttempts: 1,
+		}})
+		if err != nil {
+			return Issue{}, err
+		}
+		if err := edit(ctx, q, actor, filed[0].Issue, RunNext.change(filed[0].Issue)); err != nil {
+			return Issue{}, err
+		}
+		if err := agents.Wake(ctx, q, agentID); err != nil {
+			return Issue{}, err
+		}
+		return Load(ctx, q, actor, filed[0].ID)
 	})
 }

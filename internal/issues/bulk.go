@@ -9,6 +9,8 @@ import (
 	"github.com/google/uuid"
 
 	"docket/internal/access"
+	"docket/internal/fault"
+	"docket/internal/input"
 	"docket/internal/paging"
 	"docket/queries"
 )
@@ -18,7 +20,8 @@ type Bulk struct {
 	Action Action
 	Change Change
 
-	// The issues are the listed ones or, with a filter, all that match and were filed before AsOf.
+	// The issues are the listed ones or, with a filter, all that match.
+	// With AsOf, those filed since then are left alone.
 	Numbers []int64
 	Filter  *Filter
 	AsOf    time.Time
@@ -26,21 +29,18 @@ type Bulk struct {
 
 // BulkResult says how many issues changed, and why some did not.
 type BulkResult struct {
-	Changed, LeftOut int
-	// Reasons explains the first few that were left out, as "#4 is running".
-	Reasons []string
+	Changed int      `json:"changed"`
+	LeftOut int      `json:"left_out"`
+	Reasons []string `json:"reasons" doc:"Why the first few were left out."`
 }
 
 // Apply makes a bulk change, a page to a transaction. After an error the result says how far it got.
 func (s *Service) Apply(ctx context.Context, actor access.Actor, company uuid.UUID, bulk Bulk) (BulkResult, error) {
-	var total BulkResult
+	total := BulkResult{Reasons: []string{}}
 	if err := actor.Require(access.Edit, company); err != nil {
 		return total, err
 	}
-	if bulk.Action == Cancel || bulk.Action == Retry {
-		bulk.Change = bulk.Action.change(Issue{})
-	}
-	if err := bulk.Change.clean(); err != nil {
+	if err := bulk.clean(); err != nil {
 		return total, err
 	}
 	if err := CheckReferences(ctx, s.store.Queries, company, Draft{AssignedAgentID: bulk.Change.AssignedAgentID.Value}); err != nil {
@@ -64,6 +64,19 @@ func (s *Service) Apply(ctx context.Context, actor access.Actor, company uuid.UU
 	return total, nil
 }
 
+func (b *Bulk) clean() error {
+	if hasValues := b.Change.Priority.Set || b.Change.AssignedAgentID.Set || b.Change.DueAt.Set; hasValues == (b.Action != "") {
+		return fault.Field("action", "Give either an action, or new values for priority, assigned_agent_id or due_at.")
+	}
+	if b.Action != "" {
+		if err := input.Choice("action", &b.Action, Cancel, Retry); err != nil {
+			return err
+		}
+		b.Change = b.Action.change(Issue{})
+	}
+	return b.Change.clean()
+}
+
 func (s *Service) targets(ctx context.Context, actor access.Actor, company uuid.UUID, bulk Bulk) iter.Seq2[[]int64, error] {
 	if bulk.Filter == nil {
 		return func(yield func([]int64, error) bool) { yield(bulk.Numbers, nil) }
@@ -72,7 +85,7 @@ func (s *Service) targets(ctx context.Context, actor access.Actor, company uuid.
 		for headings, err := range walk(ctx, s, actor, company, *bulk.Filter, headingsByNumber) {
 			var numbers []int64
 			for _, heading := range headings {
-				if !heading.CreatedAt.After(bulk.AsOf) {
+				if bulk.AsOf.IsZero() || !heading.CreatedAt.After(bulk.AsOf) {
 					numbers = append(numbers, heading.Number)
 				}
 			}

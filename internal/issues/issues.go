@@ -51,7 +51,7 @@ type Record struct {
 	Priority        queries.Priority `json:"priority" enum:"low,medium,high,critical"`
 	Status          queries.Status   `json:"status" enum:"open,in_progress,done,failed,cancelled"`
 	State           queries.State    `json:"state" enum:"unassigned,blocked,scheduled,ready,running,done,failed,cancelled" doc:"Status, with open told apart."`
-	AssignedAgentID *uuid.UUID       `json:"assigned_agent_id"`
+	AssignedAgentID *uuid.UUID       `json:"assigned_agent_id" nullable:"true"`
 	DueAt           *time.Time       `json:"due_at" doc:"Not before this time."`
 	Pinned          bool             `json:"pinned"`
 	Attempts        int32            `json:"attempts"`
@@ -164,4 +164,9 @@ func cleanStatus(status *queries.Status) error {
 		return fault.Field("status", "Only a claim sets in_progress. Leave the issue open and assigned, and it starts in its turn.")
 	}
 	return nil
+}
+
+// Get returns an issue with its blockers.
+func (s *Service) Get(ctx context.Context, actor access.Actor, id uuid.UUID) (Issue, error) {
+	return queries.Read(ctx, s.store, func(q *queries.Queries) (Issue, error) { return Load(ctx, q, actor, id) })
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -239,11 +238,4 @@ func arrange[K comparable, T any](keys []K, rows []T, key func(T) K) []T {
 	}
 	slices.SortFunc(rows, func(a, b T) int { return places[key(a)] - places[key(b)] })
 	return rows
-}
-
-// ScheduledFrom returns the first scheduled issues that fall due at or after a time.
-func (s *Service) ScheduledFrom(ctx context.Context, actor access.Actor, company uuid.UUID, from time.Time, limit int) ([]Heading, error) {
-	page, err := s.Headings(ctx, actor, company, Filter{States: []queries.State{queries.StateScheduled}, QueueOrder: true},
-		paging.Request{Limit: limit, Cursor: paging.Key{Time: from, Number: -1}.Cursor()})
-	return page.Items, err
 }

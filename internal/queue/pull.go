@@ -18,17 +18,29 @@ import (
 // MaxWaitSeconds limits a long poll.
 const MaxWaitSeconds = 300
 
+// Pulled is an issue that a pull agent has claimed.
+type Pulled struct {
+	Issue    *queries.Issue
+	Comments []queries.Comment
+	Run      queries.Run
+}
+
 // Pull claims the next issue of the pull agent that asks, waiting up to the
-// given time for one. It returns nil if there is none.
-func (qu *Queue) Pull(ctx context.Context, actor access.Actor, waitSeconds int32) (*Start, error) {
-	if actor.AgentID == nil || actor.RunID != nil {
-		return nil, fault.New(fault.Forbidden, "Only a pull agent's own token can claim. Make one on the agent's page.")
-	}
+// given time for one. It returns nil if there is none. Who asks is looked up
+// before every try.
+func (qu *Queue) Pull(ctx context.Context, who func() (access.Actor, error), waitSeconds int32) (*Pulled, error) {
 	if err := input.Range("wait_seconds", &waitSeconds, 0, MaxWaitSeconds); err != nil {
 		return nil, err
 	}
 	giveUp := time.After(seconds(waitSeconds))
 	for {
+		actor, err := who()
+		if err != nil {
+			return nil, err
+		}
+		if actor.AgentID == nil || actor.RunID != nil {
+			return nil, fault.New(fault.Forbidden, "Only a pull agent's own token can claim. Make one on the agent's page.")
+		}
 		work := qu.listener.Next(db.Work)
 		claimed, err := queries.Write(ctx, qu.store, func(q *queries.Queries) (Claimed, error) {
 			return pull(ctx, q, *actor.AgentID)
@@ -36,8 +48,9 @@ func (qu *Queue) Pull(ctx context.Context, actor access.Actor, waitSeconds int32
 		if err != nil {
 			return nil, err
 		}
-		if len(claimed.Starts) > 0 {
-			return &claimed.Starts[0], nil
+		for _, start := range claimed.Starts {
+			row, err := qu.store.GetRun(ctx, start.RunID)
+			return &Pulled{start.Issue, start.Comments, row.Run}, err
 		}
 		select {
 		case <-giveUp:
@@ -60,7 +73,7 @@ func pull(ctx context.Context, q *queries.Queries, agentID uuid.UUID) (Claimed, 
 		return Claimed{}, err
 	}
 	if row.Agent.AdapterType != queries.AdapterTypePull {
-		return Claimed{}, fault.New(fault.Forbidden, "%s is a %s agent, so Docket starts its runs. Only a pull agent claims.", row.Agent.Name, row.Agent.AdapterType)
+		return Claimed{}, fault.New(fault.Forbidden, "Docket starts the runs of %s itself. Only a pull agent claims.", row.Agent.Name)
 	}
 	c := &claim{q: q, puller: &agentID, slots: 1}
 	if err := c.promote(ctx); err != nil {

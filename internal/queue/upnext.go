@@ -112,7 +112,7 @@ func (o outlook) estimate(ahead int) *time.Time {
 // awakeAt is when no pause or rest holds the agent back any more, if that is known.
 func (o outlook) awakeAt() (time.Time, bool) {
 	at := o.agent.Now
-	for _, pause := range []companies.Pause{o.company.Pause(at), o.agent.Pause(), o.agent.Rest()} {
+	for _, pause := range []companies.Pause{o.company.Pause, o.agent.Pause(), o.agent.Rest()} {
 		if pause.On && pause.Until == nil {
 			return at, false
 		} else if pause.On && pause.Until.After(at) {

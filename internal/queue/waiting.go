@@ -115,7 +115,7 @@ func (o outlook) obstacle(ctx context.Context, q *queries.Queries, when func(tim
 		}
 		return what + " until " + when(*pause.Until)
 	}
-	switch name, pause := o.agent.Name, o.company.Pause(o.agent.Now); {
+	switch name, pause := o.agent.Name, o.company.Pause; {
 	case pause.On:
 		return lasting("the company is paused", pause), nil
 	case o.agent.Pause().On:

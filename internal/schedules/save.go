@@ -21,7 +21,12 @@ type Saved struct {
 }
 
 // Effect counts what happened to a schedule's issues.
-type Effect struct{ Created, Existing, Updated, Cancelled int }
+type Effect struct {
+	Created   int `json:"created"`
+	Existing  int `json:"existing" doc:"Occurrences that had their issue already."`
+	Updated   int `json:"updated"`
+	Cancelled int `json:"cancelled"`
+}
 
 // Create adds a schedule, and seeds it if asked. The same template and rule
 // sent again reach the same schedule, so no occurrence is created twice.

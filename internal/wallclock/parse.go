@@ -12,13 +12,14 @@ import (
 )
 
 var (
-	span        = regexp.MustCompile(`^(?:in )?(an?|\d{1,5}) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)$`)
-	clock       = regexp.MustCompile(`^(\d{1,2})(?:[:.h](\d\d)(?::(\d\d))?)? ?(am|pm)?$`)
-	endsInClock = regexp.MustCompile(`^(?:(.*?) )?(\d{1,2}(?:[:.h]\d\d(?::\d\d)? ?(?:am|pm)?| ?(?:am|pm))|noon|midnight)$`)
-	isoT        = regexp.MustCompile(`(\d)t(\d)`)
-	ordinal     = regexp.MustCompile(`(\d)(st|nd|rd|th)\b`)
-	filler      = regexp.MustCompile(`\b(at|on|until|next)\b|,`)
-	numericDate = regexp.MustCompile(`^(\d{1,2})([/.-])(\d{1,2})[/.-](\d{4})$`)
+	span          = regexp.MustCompile(`^(?:in )?(an?|\d{1,5}) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)$`)
+	clock         = regexp.MustCompile(`^(\d{1,2})(?:[:.h](\d\d)(?::(\d\d))?)? ?(am|pm)?$`)
+	endsInClock   = regexp.MustCompile(`^(?:(.*?) )?(\d{1,2}(?:[:.h]\d\d(?::\d\d)? ?(?:am|pm)?| ?(?:am|pm))|noon|midnight)$`)
+	timeOfDayHint = regexp.MustCompile(`\d[:h]\d| \d\d?\.\d\d$|\d ?[ap]m|noon|midnight|now|^ *in |(min|hour|week)`)
+	isoT          = regexp.MustCompile(`(\d)t(\d)`)
+	ordinal       = regexp.MustCompile(`(\d)(st|nd|rd|th)\b`)
+	filler        = regexp.MustCompile(`\b(at|on|until|next)\b|,`)
+	numericDate   = regexp.MustCompile(`^(\d{1,2})([/.-])(\d{1,2})[/.-](\d{4})$`)
 )
 
 // Clock reads a time of day, such as "09:00", "9", "2.30pm" or "noon".
@@ -92,6 +93,9 @@ func Parse(field, typed string, now time.Time, zone *time.Location) (time.Time, 
 	}
 	return time.Time{}, unreadable
 }
+
+// NamesTimeOfDay reports whether typed text says more than a day.
+func NamesTimeOfDay(typed string) bool { return timeOfDayHint.MatchString(strings.ToLower(typed)) }
 
 // Check refuses a time that the database would.
 func Check(field string, at time.Time) error {

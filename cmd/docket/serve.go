@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync"
+	"syscall"
+	"time"
+
+	"docket/db"
+	"docket/db/embedded"
+	"docket/internal/accounts"
+	"docket/internal/heartbeat"
+	"docket/queries"
+	"docket/web"
+)
+
+type serveCommand struct {
+	databaseFlags
+	addressFlags
+	workerFlags
+	NoWorker bool `help:"Leave the heartbeat to other processes."`
+}
+
+func (c serveCommand) Run(ctx context.Context) error {
+	return c.serve(ctx, false, func(store *queries.Store, publicURL string) error {
+		secret, err := accounts.New(store).SetupLink(ctx)
+		fmt.Println("Docket is serving at", publicURL)
+		if secret != "" {
+			fmt.Printf("Create the owner: %s/setup/%s\n", publicURL, secret)
+		}
+		return err
+	})
+}
+
+// serve runs everything until ctx ends. It calls greet once the database is ready.
+func (c serveCommand) serve(ctx context.Context, demo bool, greet func(store *queries.Store, publicURL string) error) error {
+	if _, err := c.publicURL(); err != nil {
+		return err
+	}
+	if c.DatabaseURL == "" {
+		release, err := embedded.Reserve(c.DataDir)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
+	socket, err := listen(ctx, c.Listen)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = socket.Close() }()
+	if host, port, _ := net.SplitHostPort(c.Listen); port == "0" {
+		_, port, _ = net.SplitHostPort(socket.Addr().String())
+		c.Listen = net.JoinHostPort(host, port)
+	}
+	publicURL, _ := c.publicURL()
+	worker, err := c.config(publicURL)
+	if err != nil {
+		return err
+	}
+
+	if c.DatabaseURL == "" {
+		postgres, err := embedded.Start(ctx, embedded.Config{Dir: c.DataDir, AgentUser: worker.Account.Name})
+		if err != nil {
+			return err
+		}
+		defer postgres.Stop()
+		c.DatabaseURL = postgres.URL
+	}
+	return withMigrated(ctx, c.DatabaseURL, func(store *queries.Store) error {
+		listener := db.NewListener(store.DB)
+		handler, err := web.New(store, listener, web.Config{PublicURL: publicURL, Version: currentVersion(), Demo: demo})
+		if err != nil {
+			return err
+		}
+		if err := greet(store, publicURL); err != nil {
+			return err
+		}
+		return serveUntil(ctx, web.NewHTTPServer(handler), socket, func(ctx context.Context) {
+			if c.NoWorker {
+				listener.Run(ctx)
+			} else {
+				work(ctx, store, listener, worker)
+			}
+		})
+	})
+}
+
+func listen(ctx context.Context, address string) (net.Listener, error) {
+	socket, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("%s is in use by another program: stop that one, or give another --listen", address)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot listen on %s: %w", address, errors.Unwrap(err))
+	}
+	return socket, nil
+}
+
+// serveUntil serves HTTP until the background work has ended, because draining runs still call the API.
+func serveUntil(ctx context.Context, server *http.Server, socket net.Listener, background func(context.Context)) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	served := make(chan error, 1)
+	go func() {
+		defer cancel()
+		served <- server.Serve(socket)
+	}()
+	background(ctx)
+
+	closing, stop := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer stop()
+	if server.Shutdown(closing) != nil {
+		_ = server.Close()
+	}
+	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+func work(ctx context.Context, store *queries.Store, listener *db.Listener, config heartbeat.Config) {
+	var listening sync.WaitGroup
+	listening.Go(func() { listener.Run(ctx) })
+	heartbeat.New(store, listener, config).Run(ctx)
+	listening.Wait()
+}
+
+type workerCommand struct {
+	databaseFlags
+	addressFlags
+	workerFlags
+}
+
+func (c workerCommand) Run(ctx context.Context) error {
+	publicURL, err := c.publicURL()
+	if err != nil {
+		return err
+	}
+	config, err := c.config(publicURL)
+	if err != nil {
+		return err
+	}
+	address, err := c.running(ctx)
+	if err != nil {
+		return err
+	}
+	return withMigrated(ctx, address, func(store *queries.Store) error {
+		fmt.Printf("Docket's worker is running with %d slots. Its agents call the API at %s\n", config.Slots, config.APIURL)
+		work(ctx, store, db.NewListener(store.DB), config)
+		return nil
+	})
+}

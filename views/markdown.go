@@ -1,0 +1,89 @@
+package views
+
+import (
+	"context"
+	"html"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	htmlrenderer "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// The parser knows no HTML, so markup shows as the text that it is.
+var markdown = goldmark.New(
+	goldmark.WithParser(parser.NewParser(
+		parser.WithBlockParsers(
+			util.Prioritized(parser.NewThematicBreakParser(), 200), util.Prioritized(parser.NewListParser(), 300),
+			util.Prioritized(parser.NewListItemParser(), 400), util.Prioritized(parser.NewCodeBlockParser(), 500),
+			util.Prioritized(parser.NewATXHeadingParser(), 600), util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+			util.Prioritized(parser.NewBlockquoteParser(), 800), util.Prioritized(parser.NewParagraphParser(), 1000),
+		),
+		parser.WithInlineParsers(
+			util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(parser.NewLinkParser(), 200),
+			util.Prioritized(parser.NewAutoLinkParser(), 300), util.Prioritized(parser.NewEmphasisParser(), 500),
+		),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+		parser.WithASTTransformers(util.Prioritized(fitToPage{}, 100)),
+	)),
+	goldmark.WithExtensions(
+		extension.Linkify, extension.Strikethrough,
+		extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), // the CSP forbids styles
+	),
+	goldmark.WithRendererOptions(htmlrenderer.WithHardWraps()),
+)
+
+// fitToPage puts headings below the page's own, and makes images links: the CSP loads none from elsewhere.
+type fitToPage struct{}
+
+func (fitToPage) Transform(document *ast.Document, _ text.Reader, _ parser.Context) {
+	var images []*ast.Image
+	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if heading, ok := node.(*ast.Heading); ok && entering {
+			heading.Level = min(heading.Level+2, 6)
+		} else if image, ok := node.(*ast.Image); ok && entering {
+			images = append(images, image)
+		}
+		return ast.WalkContinue, nil
+	})
+	for _, image := range images {
+		link := ast.NewLink()
+		link.Destination = image.Destination
+		link.AppendChild(link, ast.NewString([]byte("Image: ")))
+		for image.HasChildren() {
+			link.AppendChild(link, image.FirstChild())
+		}
+		image.Parent().ReplaceChild(image.Parent(), image, link)
+	}
+}
+
+// maxMarkup bounds the work of parsing, which grows with the square of some nestings.
+const maxMarkup = 5000
+
+func prose(source string) templ.Component {
+	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error {
+		marks := 0
+		for _, c := range []byte(source) {
+			if strings.IndexByte("*_[<>`|~", c) >= 0 {
+				marks++
+			}
+		}
+		if marks > maxMarkup {
+			_, err := io.WriteString(w, "<pre>"+html.EscapeString(source)+"</pre>")
+			return err
+		}
+		return markdown.Convert([]byte(source), w)
+	})
+}
+
+var terminalCodes = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))`)
+
+// plainOutput drops the colours and cursor moves that a page cannot show.
+func plainOutput(output string) string { return terminalCodes.ReplaceAllString(output, "") }

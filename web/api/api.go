@@ -1,0 +1,205 @@
+// Package api serves the JSON API, its OpenAPI description and the MCP tools.
+// It only translates: every rule is in the services that the console calls too.
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+	"github.com/google/uuid"
+	"github.com/labstack/echo/v4"
+
+	"docket/db"
+	"docket/internal/access"
+	"docket/internal/accounts"
+	"docket/internal/agents"
+	"docket/internal/companies"
+	"docket/internal/depth"
+	"docket/internal/fault"
+	"docket/internal/issues"
+	"docket/internal/paging"
+	"docket/internal/queue"
+	"docket/internal/schedules"
+	"docket/queries"
+)
+
+// Services are the concepts that requests reach.
+type Services struct {
+	Accounts  *accounts.Service
+	Agents    *agents.Service
+	Companies *companies.Service
+	Depth     *depth.Service
+	Issues    *issues.Service
+	Queue     *queue.Queue
+	Schedules *schedules.Service
+}
+
+// NewServices returns the services of a store.
+func NewServices(store *queries.Store, listener *db.Listener) Services {
+	return Services{
+		accounts.New(store), agents.New(store), companies.New(store), depth.New(store),
+		issues.New(store), queue.New(store, listener), schedules.New(store),
+	}
+}
+
+type handlers struct {
+	Services
+	huma huma.API
+}
+
+// Mount adds /api and /mcp to the server.
+func Mount(e *echo.Echo, services Services, publicURL, version string) {
+	config := huma.DefaultConfig("Docket", version)
+	config.Info.Description = "A priority queue and scheduler for the work of AI agents."
+	config.Servers = []*huma.Server{{URL: publicURL + "/api"}}
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Security = []map[string][]string{{"token": {}}}
+	// The description is served below, with no page of scripts from a CDN and no links in answers.
+	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+
+	h := &handlers{Services: services}
+	h.huma = humaecho.NewV4WithGroup(e, e.Group("/api", h.authenticate), config)
+	h.routeCompanies()
+	h.routeAgents()
+	h.routeIssues()
+	h.routeRuns()
+	h.routeSchedules()
+	e.GET("/api/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, h.huma.OpenAPI()) })
+	e.Match([]string{http.MethodGet, http.MethodPost, http.MethodDelete}, "/mcp", echo.WrapHandler(h.mcpHandler(version)), h.authenticate)
+}
+
+// call is who asks, and about which object.
+type call struct {
+	actor access.Actor
+	token string
+	id    uuid.UUID
+	http  echo.Context
+}
+
+type callKey struct{}
+
+// BearerToken returns the token of a request, or "".
+func BearerToken(r *http.Request) string {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}
+
+// authenticate runs before any body is read.
+func (h *handlers) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		request := c.Request()
+		token := BearerToken(request)
+		actor, err := h.Accounts.ByToken(request.Context(), token)
+		if err != nil {
+			return err
+		}
+		c.SetRequest(request.WithContext(context.WithValue(request.Context(), callKey{}, call{actor: actor, token: token, http: c})))
+		return next(c)
+	}
+}
+
+// handler answers one operation. In comes from the query of a GET or DELETE, and otherwise from the body.
+type handler[In, Out any] func(ctx context.Context, c call, in In) (Out, error)
+
+// none is the input of an operation that takes nothing.
+type none struct{}
+
+// varying is an answer that picks its own status.
+type varying interface{ status() int }
+
+type response[Out any] struct {
+	Status int
+	Body   Out
+}
+
+// route registers an operation, given as "POST /path". The first status is the usual one.
+func route[In, Out any](h *handlers, pattern, id, summary string, handle handler[In, Out], statuses ...int) {
+	method, path, _ := strings.Cut(pattern, " ")
+	op := huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, DefaultStatus: append(statuses, http.StatusOK)[0]}
+	hasID, inQuery := strings.Contains(path, "{id}"), method == http.MethodGet || method == http.MethodDelete
+	describeInput(&op, reflect.TypeFor[In](), hasID, inQuery)
+	body := op.RequestBody
+	op.RequestBody = nil // added below, so that huma leaves the reading to decode
+
+	huma.Register(h.huma, op, func(ctx context.Context, _ *struct{}) (*response[Out], error) {
+		c := ctx.Value(callKey{}).(call)
+		var in In
+		var out Out
+		err := c.read(&in, hasID, inQuery)
+		if err == nil {
+			out, err = handle(ctx, c, in)
+		}
+		if err != nil {
+			return nil, Problem(c.http, err)
+		}
+		answer := &response[Out]{op.DefaultStatus, out}
+		if own, ok := any(out).(varying); ok {
+			answer.Status = own.status()
+		}
+		return answer, nil
+	})
+	finishDescription(h.huma.OpenAPI().Paths[path], method, body, statuses)
+}
+
+func (c *call) read(in any, hasID, inQuery bool) (err error) {
+	if hasID {
+		if c.id, err = uuid.Parse(c.http.Param("id")); err != nil {
+			return fault.New(fault.NotFound, "The id in this address is not a UUID. Use the \"id\" field of the object, not its number or name.")
+		}
+	}
+	if inQuery {
+		return decodeQuery(c.http.QueryParams(), in)
+	}
+	if err := decodeQuery(c.http.QueryParams(), &none{}); err != nil {
+		return fault.New(fault.Invalid, "This operation takes its fields as JSON in the body, not in the address.")
+	}
+	return decodeBody(c.http.Request().Body, in)
+}
+
+// List is a page of a list.
+type List[T any] struct {
+	Items      []T     `json:"items" nullable:"false"`
+	NextCursor *string `json:"next_cursor" doc:"Send as cursor for the next page. Null on the last."`
+}
+
+type pageQuery struct {
+	Limit  *int32 `json:"limit" doc:"1 to 500. Default 50."`
+	Cursor string `json:"cursor" doc:"The next_cursor of the page before."`
+}
+
+func (p pageQuery) request() paging.Request {
+	if p.Limit == nil {
+		return paging.Request{Cursor: p.Cursor}
+	}
+	return paging.Request{Limit: cmp.Or(int(*p.Limit), -1), Cursor: p.Cursor} // zero is refused, not the default
+}
+
+func listOf[T, Out any](page paging.Page[T], convert func(T) Out) List[Out] {
+	list := List[Out]{Items: make([]Out, len(page.Items))}
+	for i, item := range page.Items {
+		list.Items[i] = convert(item)
+	}
+	if page.Next != "" {
+		list.NextCursor = &page.Next
+	}
+	return list
+}
+
+func wholeList[T, Out any](items []T, convert func(T) Out) List[Out] {
+	return listOf(paging.Page[T]{Items: items}, convert)
+}
+
+func createdOrRepeated(isNew bool) int {
+	if isNew {
+		return http.StatusCreated
+	}
+	return http.StatusOK
+}
