@@ -54,7 +54,7 @@ func (v ChartView) depthAt(point depth.Point) depth.Levels[float64] {
 	return pick(v.Count == "open", point.Open, point.Ready)
 }
 
-func (v ChartView) waitAt(point depth.Point) depth.Levels[*float64] {
+func (v ChartView) waitAt(point depth.Point) depth.Seconds {
 	return pick(v.Wait == "p95", point.P95, point.Median)
 }
 

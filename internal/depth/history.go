@@ -64,16 +64,19 @@ func LevelsOf[T any](value func(level int) T) Levels[T] {
 // All lists the values from critical to low.
 func (l Levels[T]) All() []T { return []T{l.Critical, l.High, l.Medium, l.Low} }
 
+// Seconds holds a wait for each priority.
+type Seconds struct{ Levels[*float64] }
+
 // Point is one step of history.
 type Point struct {
-	At        time.Time        `json:"at" doc:"When the step begins."`
-	Minutes   int32            `json:"minutes" doc:"How many of its minutes were sampled."`
-	Open      Levels[float64]  `json:"open" doc:"Mean open issues."`
-	Ready     Levels[float64]  `json:"ready" doc:"Mean ready issues."`
-	Arrived   int64            `json:"arrived" doc:"Issues created."`
-	Completed int64            `json:"completed" doc:"Issues that a run finished."`
-	Median    Levels[*float64] `json:"wait_median_seconds" doc:"Of the runs that started; null if none did."`
-	P95       Levels[*float64] `json:"wait_p95_seconds"`
+	At        time.Time       `json:"at" doc:"When the step begins."`
+	Minutes   int32           `json:"minutes" doc:"How many of its minutes were sampled."`
+	Open      Levels[float64] `json:"open" doc:"Mean open issues."`
+	Ready     Levels[float64] `json:"ready" doc:"Mean ready issues."`
+	Arrived   int64           `json:"arrived" doc:"Issues created."`
+	Completed int64           `json:"completed" doc:"Issues that a run finished."`
+	Median    Seconds         `json:"wait_median_seconds" doc:"Of the runs that started; null if none did."`
+	P95       Seconds         `json:"wait_p95_seconds"`
 }
 
 // History is the recorded depth of a range. A step with no sample has no point.
@@ -138,8 +141,8 @@ func (s Sample) point(at time.Time, minutes int32) Point {
 	mean := func(sums ByPriority) Levels[float64] {
 		return LevelsOf(func(level int) float64 { return math.Round(float64(sums[level])/float64(minutes)*100) / 100 })
 	}
-	quantile := func(share float64) Levels[*float64] {
-		return LevelsOf(func(level int) *float64 { return s.Waits.Quantile(level, share) })
+	quantile := func(share float64) Seconds {
+		return Seconds{LevelsOf(func(level int) *float64 { return s.Waits.Quantile(level, share) })}
 	}
 	return Point{at, minutes, mean(s.Open), mean(s.Ready), s.Arrived, s.Completed, quantile(0.5), quantile(0.95)}
 }
