@@ -1,0 +1,87 @@
+package heartbeat_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"docket/internal/agents"
+	"docket/internal/fixture"
+	"docket/internal/heartbeat"
+	"docket/internal/queue"
+)
+
+func serve(t *testing.T, handle http.HandlerFunc) string {
+	server := httptest.NewServer(handle)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func TestHTTPAgentGetsItsRun(t *testing.T) {
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, r.Header.Get("Authorization")+"\n")
+		_, _ = io.Copy(w, r.Body)
+	})
+	w, _ := start(t, agents.Config{URL: address, Headers: map[string]string{"Authorization": "Bearer top-secret"}})
+	w.Await("done", "SELECT status FROM issues")
+	fixture.Contains(t, output(w), "[masked]\n{", `"title":"Fix`, `"attempt":1`, `"api_url":"http://127.0.0.1/api"`, `"token":"[masked]"`)
+}
+
+func TestHTTPFailures(t *testing.T) {
+	for status, want := range map[int]string{500: "answered 500 Internal Server Error", 307: "follows no redirects", 0: "could not be reached"} {
+		t.Run(fmt.Sprint(status), func(t *testing.T) {
+			address := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+				if status == 0 {
+					panic(http.ErrAbortHandler)
+				}
+				w.Header().Set("Location", "/elsewhere")
+				w.WriteHeader(status)
+			})
+			w, _ := start(t, agents.Config{URL: address, MaxAttempts: new(int32(1))})
+			w.Await("failed", "SELECT status FROM issues")
+			fixture.Contains(t, w.Text("SELECT error FROM runs"), want)
+			w.Expect("false", "SELECT error LIKE '%127.0.0.1%' FROM runs")
+		})
+	}
+}
+
+func TestAcceptedRunsOutliveTheWorker(t *testing.T) {
+	address := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) })
+	w, stop := start(t, agents.Config{URL: address, MaxConcurrentRuns: new(int32(2))}, func(c *heartbeat.Config) { c.Slots = 1 })
+	w.Issue(fixture.One[uuid.UUID](w, "SELECT id FROM agents"), "never answered")
+	w.Await("2", "SELECT count(*) FROM runs WHERE worker_id IS NULL")
+	stop()
+
+	w.Advance(59 * time.Minute)
+	q := queue.New(w.Store, nil)
+	fixture.Check(t, q.Sweep(ctx))
+	first := fixture.One[uuid.UUID](w, "SELECT id FROM runs ORDER BY started_at LIMIT 1")
+	fixture.Must(q.Finish(ctx, fixture.Owner, first, queue.Verdict{Outcome: "succeeded", Output: "called back"}, ""))
+	fixture.Equal(t, output(w), "called back")
+	w.Expect("done, in_progress", "SELECT status FROM issues ORDER BY number")
+	w.Advance(2 * time.Minute)
+	fixture.Check(t, q.Sweep(ctx))
+	w.Expect("succeeded, timed_out", "SELECT outcome FROM runs ORDER BY started_at")
+}
+
+func TestRetryAfterRestsTheAgent(t *testing.T) {
+	address := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "120")
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+	w, stop := start(t, agents.Config{URL: address})
+	w.Await("later", "SELECT outcome FROM runs")
+	stop()
+	ended := fixture.One[time.Time](w, "SELECT finished_at FROM runs")
+	for _, step := range []struct{ seconds, starts int }{{119, 0}, {122, 1}} {
+		w.SetClock(ended.Add(time.Duration(step.seconds) * time.Second).Format(time.RFC3339Nano))
+		claimed := fixture.Must(queue.New(w.Store, nil).Claim(ctx, queue.Claimant{Slots: 1, Lease: time.Minute}))
+		fixture.Equal(t, len(claimed.Starts), step.starts)
+	}
+	w.Expect("1, 1", "SELECT attempt FROM runs")
+}
