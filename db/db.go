@@ -30,7 +30,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 		return nil, errors.New("the database URL is not valid: it should look like postgres://user:password@host:5432/docket")
 	}
 	if !strings.Contains(url, "pool_max_conns") {
-		config.MaxConns = 16
+		config.MaxConns = 10
 	}
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = 5 * time.Second
@@ -95,7 +95,7 @@ func rootCause(err error) error {
 const settings = `; SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
 	set_config('enable_sort', 'off', true), set_config('jit', 'off', true),
 	set_config('plan_cache_mode', 'force_generic_plan', true),
-	set_config('idle_in_transaction_session_timeout', '20s', true), set_config('lock_timeout', '10s', true)`
+	set_config('idle_in_transaction_session_timeout', '20s', true), set_config('lock_timeout', '5s', true)`
 
 // Write runs fn in a transaction, and again if it lost a deadlock.
 func (db *DB) Write(ctx context.Context, fn func(pgx.Tx) error) error {

@@ -31,7 +31,7 @@ WHERE a.company_id = $1;
 -- Agents that are awake, have a free place, and have a ready issue or run on every tick.
 SELECT a.id, a.company_id, a.adapter_type, a.max_issues_per_tick, a.max_concurrent_runs, a.run_every_tick,
   s.tick, s.tick_starts, s.last_turn, s.failures,
-  coalesce(s.asked_at > clock() - interval '2 seconds', false)::boolean AS asking,
+  coalesce(s.asked_at > clock() - interval '30 seconds', false)::boolean AS asking,
   a.running::integer AS running,
   coalesce(a.head::text, '')::text AS head,
   coalesce((SELECT true FROM issues i

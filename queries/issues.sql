@@ -39,10 +39,11 @@ SELECT * FROM issues WHERE id = $1;
 SELECT FROM issues WHERE id = $1 FOR NO KEY UPDATE;
 
 -- name: LockIssueStates :many
--- The comparison that no index serves keeps the lookup on the numbers.
-SELECT id, number, status, assigned_agent_id FROM issues
-WHERE company_id IS NOT DISTINCT FROM @company_id::uuid AND number = ANY (@numbers::bigint[])
-ORDER BY number FOR NO KEY UPDATE;
+-- An issue that another transaction holds comes back with an empty status.
+SELECT i.id, i.number, coalesce(mine.status::text, '')::text AS status, mine.assigned_agent_id
+FROM (SELECT id, number, company_id FROM issues WHERE number = ANY (@numbers::bigint[]) OFFSET 0) i
+LEFT JOIN LATERAL (SELECT status, assigned_agent_id FROM issues WHERE id = i.id FOR NO KEY UPDATE SKIP LOCKED) mine ON true
+WHERE i.company_id = @company_id::uuid;
 
 -- name: EditIssues :exec
 UPDATE issues SET

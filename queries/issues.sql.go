@@ -631,21 +631,22 @@ func (q *Queries) LockIssue(ctx context.Context, id uuid.UUID) error {
 }
 
 const lockIssueStates = `-- name: LockIssueStates :many
-SELECT id, number, status, assigned_agent_id FROM issues
-WHERE company_id IS NOT DISTINCT FROM $1::uuid AND number = ANY ($2::bigint[])
-ORDER BY number FOR NO KEY UPDATE
+SELECT i.id, i.number, coalesce(mine.status::text, '')::text AS status, mine.assigned_agent_id
+FROM (SELECT id, number, company_id FROM issues WHERE number = ANY ($1::bigint[]) OFFSET 0) i
+LEFT JOIN LATERAL (SELECT status, assigned_agent_id FROM issues WHERE id = i.id FOR NO KEY UPDATE SKIP LOCKED) mine ON true
+WHERE i.company_id = $2::uuid
 `
 
 type LockIssueStatesRow struct {
 	ID              uuid.UUID
 	Number          int64
-	Status          Status
+	Status          string
 	AssignedAgentID *uuid.UUID
 }
 
-// The comparison that no index serves keeps the lookup on the numbers.
-func (q *Queries) LockIssueStates(ctx context.Context, companyID uuid.UUID, numbers []int64) ([]LockIssueStatesRow, error) {
-	rows, err := q.db.Query(ctx, lockIssueStates, companyID, numbers)
+// An issue that another transaction holds comes back with an empty status.
+func (q *Queries) LockIssueStates(ctx context.Context, numbers []int64, companyID uuid.UUID) ([]LockIssueStatesRow, error) {
+	rows, err := q.db.Query(ctx, lockIssueStates, numbers, companyID)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,5 @@
 -- name: GetRun :one
-SELECT sqlc.embed(r), (r.outcome IS NULL AND r.lease_expires_at > clock()
-  AND (r.issue_id IS NULL OR EXISTS (SELECT FROM issues i WHERE i.id = r.issue_id AND i.status = 'in_progress')))::boolean AS live
+SELECT sqlc.embed(r), (r.outcome IS NULL AND r.lease_expires_at > clock() AND NOT is_revoked(r.issue_id, r.agent_id))::boolean AS live
 FROM runs r WHERE r.id = $1;
 
 -- name: LockRun :exec
@@ -76,9 +75,7 @@ WHERE id = ANY (@ids::uuid[]) AND outcome IS NULL
 RETURNING id;
 
 -- name: RevokedRuns :many
-SELECT r.id FROM runs r
-WHERE r.id = ANY (@ids::uuid[]) AND r.issue_id IS NOT NULL
-  AND NOT EXISTS (SELECT FROM issues i WHERE i.id = r.issue_id AND i.status = 'in_progress' OFFSET 0);
+SELECT id FROM runs WHERE id = ANY (@ids::uuid[]) AND is_revoked(issue_id, agent_id);
 
 -- name: RenewPulledRun :exec
 UPDATE runs SET lease_expires_at = least(deadline_at,
@@ -90,12 +87,10 @@ UPDATE runs SET worker_id = NULL, lease_expires_at = deadline_at WHERE id = ANY 
 
 -- name: LockAbandonedRuns :many
 -- Runs whose lease ran out, and revoked runs that no worker is there to stop.
-SELECT r.id, (r.lease_expires_at > clock())::boolean AS revoked,
+SELECT r.id, r.adapter_type, (r.lease_expires_at > clock())::boolean AS revoked,
   (r.worker_id IS NULL AND r.deadline_at <= clock())::boolean AS timed_out
 FROM runs r
-WHERE r.finished_at IS NULL AND (r.lease_expires_at <= clock() OR (
-  r.worker_id IS NULL AND r.issue_id IS NOT NULL
-  AND NOT EXISTS (SELECT FROM issues i WHERE i.id = r.issue_id AND i.status = 'in_progress' OFFSET 0)))
+WHERE r.finished_at IS NULL AND (r.lease_expires_at <= clock() OR r.worker_id IS NULL AND is_revoked(r.issue_id, r.agent_id))
 FOR NO KEY UPDATE SKIP LOCKED;
 
 -- name: UnsettledIssues :many
@@ -115,11 +110,14 @@ DELETE FROM runs WHERE id = ANY (ARRAY(
 
 -- name: ForgiveAgents :exec
 UPDATE agent_states SET failures = 0, rests = 0, resting_until = CASE WHEN rate_limited THEN resting_until END
-WHERE agent_id = ANY (@ids::uuid[]) AND failures > 0;
+WHERE agent_id = ANY (ARRAY(
+  SELECT s.agent_id FROM agent_states s WHERE s.agent_id = ANY (@ids::uuid[]) AND s.failures > 0 FOR KEY SHARE SKIP LOCKED));
 
 -- name: LockAgentHealth :one
+-- It waits for a claim, which is brief, but passes over an agent that an open transaction has deleted.
 SELECT failures, rests, resting_until, rate_limited, clock()::timestamptz AS now
-FROM agent_states WHERE agent_id = $1 FOR NO KEY UPDATE;
+FROM agent_states WHERE agent_id = (SELECT s.agent_id FROM agent_states s WHERE s.agent_id = $1 FOR KEY SHARE SKIP LOCKED)
+FOR NO KEY UPDATE;
 
 -- name: SetAgentHealth :exec
 UPDATE agent_states SET failures = $2, rests = $3, resting_until = $4, rate_limited = $5 WHERE agent_id = $1;

@@ -124,7 +124,8 @@ func (q *Queries) FailIssues(ctx context.Context, ids []uuid.UUID) error {
 
 const forgiveAgents = `-- name: ForgiveAgents :exec
 UPDATE agent_states SET failures = 0, rests = 0, resting_until = CASE WHEN rate_limited THEN resting_until END
-WHERE agent_id = ANY ($1::uuid[]) AND failures > 0
+WHERE agent_id = ANY (ARRAY(
+  SELECT s.agent_id FROM agent_states s WHERE s.agent_id = ANY ($1::uuid[]) AND s.failures > 0 FOR KEY SHARE SKIP LOCKED))
 `
 
 func (q *Queries) ForgiveAgents(ctx context.Context, ids []uuid.UUID) error {
@@ -133,8 +134,7 @@ func (q *Queries) ForgiveAgents(ctx context.Context, ids []uuid.UUID) error {
 }
 
 const getRun = `-- name: GetRun :one
-SELECT r.id, r.company_id, r.agent_id, r.issue_id, r.worker_id, r.ready_at, r.started_at, r.deadline_at, r.lease_expires_at, r.finished_at, r.attempt, r.priority, r.adapter_type, r.outcome, r.exit_code, r.error, r.token_hash, (r.outcome IS NULL AND r.lease_expires_at > clock()
-  AND (r.issue_id IS NULL OR EXISTS (SELECT FROM issues i WHERE i.id = r.issue_id AND i.status = 'in_progress')))::boolean AS live
+SELECT r.id, r.company_id, r.agent_id, r.issue_id, r.worker_id, r.ready_at, r.started_at, r.deadline_at, r.lease_expires_at, r.finished_at, r.attempt, r.priority, r.adapter_type, r.outcome, r.exit_code, r.error, r.token_hash, (r.outcome IS NULL AND r.lease_expires_at > clock() AND NOT is_revoked(r.issue_id, r.agent_id))::boolean AS live
 FROM runs r WHERE r.id = $1
 `
 
@@ -221,19 +221,18 @@ func (q *Queries) LatestOutcomes(ctx context.Context, ids []uuid.UUID) ([]Latest
 }
 
 const lockAbandonedRuns = `-- name: LockAbandonedRuns :many
-SELECT r.id, (r.lease_expires_at > clock())::boolean AS revoked,
+SELECT r.id, r.adapter_type, (r.lease_expires_at > clock())::boolean AS revoked,
   (r.worker_id IS NULL AND r.deadline_at <= clock())::boolean AS timed_out
 FROM runs r
-WHERE r.finished_at IS NULL AND (r.lease_expires_at <= clock() OR (
-  r.worker_id IS NULL AND r.issue_id IS NOT NULL
-  AND NOT EXISTS (SELECT FROM issues i WHERE i.id = r.issue_id AND i.status = 'in_progress' OFFSET 0)))
+WHERE r.finished_at IS NULL AND (r.lease_expires_at <= clock() OR r.worker_id IS NULL AND is_revoked(r.issue_id, r.agent_id))
 FOR NO KEY UPDATE SKIP LOCKED
 `
 
 type LockAbandonedRunsRow struct {
-	ID       uuid.UUID
-	Revoked  bool
-	TimedOut bool
+	ID          uuid.UUID
+	AdapterType AdapterType
+	Revoked     bool
+	TimedOut    bool
 }
 
 // Runs whose lease ran out, and revoked runs that no worker is there to stop.
@@ -246,7 +245,12 @@ func (q *Queries) LockAbandonedRuns(ctx context.Context) ([]LockAbandonedRunsRow
 	var items []LockAbandonedRunsRow
 	for rows.Next() {
 		var i LockAbandonedRunsRow
-		if err := rows.Scan(&i.ID, &i.Revoked, &i.TimedOut); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.AdapterType,
+			&i.Revoked,
+			&i.TimedOut,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -259,7 +263,8 @@ func (q *Queries) LockAbandonedRuns(ctx context.Context) ([]LockAbandonedRunsRow
 
 const lockAgentHealth = `-- name: LockAgentHealth :one
 SELECT failures, rests, resting_until, rate_limited, clock()::timestamptz AS now
-FROM agent_states WHERE agent_id = $1 FOR NO KEY UPDATE
+FROM agent_states WHERE agent_id = (SELECT s.agent_id FROM agent_states s WHERE s.agent_id = $1 FOR KEY SHARE SKIP LOCKED)
+FOR NO KEY UPDATE
 `
 
 type LockAgentHealthRow struct {
@@ -270,6 +275,7 @@ type LockAgentHealthRow struct {
 	Now          time.Time
 }
 
+// It waits for a claim, which is brief, but passes over an agent that an open transaction has deleted.
 func (q *Queries) LockAgentHealth(ctx context.Context, agentID uuid.UUID) (LockAgentHealthRow, error) {
 	row := q.db.QueryRow(ctx, lockAgentHealth, agentID)
 	var i LockAgentHealthRow
@@ -409,9 +415,7 @@ func (q *Queries) RetryIssue(ctx context.Context, delaySeconds float64, iD uuid.
 }
 
 const revokedRuns = `-- name: RevokedRuns :many
-SELECT r.id FROM runs r
-WHERE r.id = ANY ($1::uuid[]) AND r.issue_id IS NOT NULL
-  AND NOT EXISTS (SELECT FROM issues i WHERE i.id = r.issue_id AND i.status = 'in_progress' OFFSET 0)
+SELECT id FROM runs WHERE id = ANY ($1::uuid[]) AND is_revoked(issue_id, agent_id)
 `
 
 func (q *Queries) RevokedRuns(ctx context.Context, ids []uuid.UUID) ([]uuid.UUID, error) {

@@ -39,7 +39,10 @@ ORDER BY next_at LIMIT @page_size::integer;
 
 -- name: LockDueSchedule :one
 SELECT sqlc.embed(schedules), clock()::timestamptz AS now FROM schedules
-WHERE standing AND NOT paused AND next_at <= clock() AND id <> ALL (@except_ids::uuid[])
+WHERE standing AND NOT paused AND next_at <= clock() AND schedules.id <> ALL (@except_ids::uuid[])
+  -- Its issue's foreign keys must not wait for someone's open transaction.
+  AND (SELECT true FROM companies c WHERE c.id = schedules.company_id FOR KEY SHARE SKIP LOCKED)
+  AND (assigned_agent_id IS NULL OR (SELECT true FROM agents a WHERE a.id = schedules.assigned_agent_id FOR KEY SHARE SKIP LOCKED))
 ORDER BY next_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED;
 
 -- name: AdvanceSchedule :exec

@@ -178,7 +178,10 @@ func (q *Queries) ListSchedules(ctx context.Context, arg ListSchedulesParams) ([
 
 const lockDueSchedule = `-- name: LockDueSchedule :one
 SELECT schedules.id, schedules.company_id, schedules.title, schedules.description, schedules.priority, schedules.assigned_agent_id, schedules.cron, schedules.timezone, schedules.starts_at, schedules.ends_at, schedules.standing, schedules.catch_up, schedules.overlap, schedules.paused, schedules.next_at, schedules.created_at, clock()::timestamptz AS now FROM schedules
-WHERE standing AND NOT paused AND next_at <= clock() AND id <> ALL ($1::uuid[])
+WHERE standing AND NOT paused AND next_at <= clock() AND schedules.id <> ALL ($1::uuid[])
+  -- Its issue's foreign keys must not wait for someone's open transaction.
+  AND (SELECT true FROM companies c WHERE c.id = schedules.company_id FOR KEY SHARE SKIP LOCKED)
+  AND (assigned_agent_id IS NULL OR (SELECT true FROM agents a WHERE a.id = schedules.assigned_agent_id FOR KEY SHARE SKIP LOCKED))
 ORDER BY next_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
 `
 

@@ -384,7 +384,7 @@ func agentTarget(editor AgentEditor, form AgentForm, faults Faults) templ.Compon
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		secrecy := " Once saved, a value shows as " + agents.Hidden + "; leave that to keep it."
+		secrecy := " Once saved, a value shows as " + agents.Hidden + "; leave that to keep it. Values of four characters or more are masked in output."
 		templ_7745c5c3_Err = choiceField(field{Name: "adapter_type", Label: "Adapter", Faults: faults}, "radio", []option{{"shell", "Shell"}, {"http", "HTTP"}, {"pull", "Pull"}}, form.Adapter).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

@@ -142,7 +142,7 @@ func bulkReport(operation views.BulkOperation, result issues.BulkResult, stopped
 		report += "."
 	}
 	if stopped != nil {
-		report += " The rest were not reached. " + fault.Of(stopped).Message
+		report += " " + fault.Of(stopped).Message
 	}
 	return report
 }

@@ -80,12 +80,17 @@ func (c serveCommand) serve(ctx context.Context, demo bool, greet func(store *qu
 		if err := greet(store, publicURL); err != nil {
 			return err
 		}
+		if c.NoWorker {
+			return serveUntil(ctx, web.NewHTTPServer(handler), socket, listener.Run)
+		}
+		// The worker has connections of its own, so that no crowd of requests can cost it a lease.
+		own, err := db.Open(ctx, c.DatabaseURL)
+		if err != nil {
+			return err
+		}
+		defer own.Close()
 		return serveUntil(ctx, web.NewHTTPServer(handler), socket, func(ctx context.Context) {
-			if c.NoWorker {
-				listener.Run(ctx)
-			} else {
-				work(ctx, store, listener, worker)
-			}
+			work(ctx, queries.NewStore(own), listener, worker)
 		})
 	})
 }

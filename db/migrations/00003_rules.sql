@@ -32,6 +32,12 @@ CREATE VIEW unmet_blockers AS
 SELECT b.issue_id, b.blocker_id FROM issue_blockers b
 WHERE (SELECT status FROM issues WHERE id = b.blocker_id) <> 'done';
 
+-- Whether an unfinished run should stop: its issue has moved on or, for a tick, its agent is gone.
+CREATE FUNCTION is_revoked(issue uuid, agent uuid) RETURNS boolean LANGUAGE sql STABLE SET enable_seqscan = off AS $$
+  SELECT CASE WHEN issue IS NULL THEN NOT EXISTS (SELECT FROM agents WHERE id = agent)
+              ELSE NOT EXISTS (SELECT FROM issues WHERE id = issue AND status = 'in_progress') END
+$$;
+
 CREATE FUNCTION holds_back_another(blocker uuid, blocker_state state) RETURNS boolean LANGUAGE sql STABLE AS $$
   SELECT blocker_state <> 'done' AND EXISTS (
     SELECT FROM issue_blockers b
@@ -206,29 +212,34 @@ BEGIN
   RETURN NULL;
 END $$;
 
-CREATE FUNCTION check_blocker() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
+CREATE FUNCTION check_blocker() RETURNS trigger LANGUAGE plpgsql
+SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   dependant record;
   blocker record;
+  waiting uuid[];
+  locked uuid[];
 BEGIN
-  SELECT number, company_id, created_at INTO dependant FROM issues WHERE id = new.issue_id;
-  SELECT number, company_id INTO blocker FROM issues WHERE id = new.blocker_id;
+  SELECT number, company_id INTO dependant FROM issues WHERE id = new.issue_id;
+  SELECT number, company_id INTO blocker FROM issues WHERE id = new.blocker_id FOR KEY SHARE;
   IF blocker.company_id <> dependant.company_id THEN
     RAISE check_violation USING CONSTRAINT = 'blocker_belongs_to_the_company',
       MESSAGE = 'a blocker must be an issue of the same company';
   END IF;
 
-  -- Two transactions could each add half of a cycle, unless the issue is this one's own.
-  IF dependant.created_at < transaction_timestamp() THEN
-    PERFORM pg_advisory_xact_lock(hashtext('docket blockers'), hashtext(dependant.company_id::text));
-  END IF;
-  IF EXISTS (
-    WITH RECURSIVE waiting (id) AS (
+  -- Two transactions could each add half of a cycle. The other's blocker would then be among the
+  -- issues that wait for this one, so locking those makes the two take turns.
+  LOOP
+    WITH RECURSIVE chain (id) AS (
       SELECT new.issue_id
       UNION
-      SELECT b.issue_id FROM waiting w, LATERAL (SELECT issue_id FROM issue_blockers WHERE blocker_id = w.id OFFSET 0) b)
-    SELECT FROM waiting WHERE id = new.blocker_id
-  ) THEN
+      SELECT b.issue_id FROM chain c, LATERAL (SELECT issue_id FROM issue_blockers WHERE blocker_id = c.id OFFSET 0) b)
+    SELECT array_agg(id ORDER BY id) INTO waiting FROM chain;
+    EXIT WHEN waiting = locked;
+    PERFORM FROM issues WHERE id = ANY (waiting) FOR UPDATE;
+    locked := waiting;
+  END LOOP;
+  IF new.blocker_id = ANY (waiting) THEN
     RAISE check_violation USING CONSTRAINT = 'blockers_form_no_cycle',
       MESSAGE = format('#%s cannot wait for #%s: it would end up waiting for itself', dependant.number, blocker.number);
   END IF;

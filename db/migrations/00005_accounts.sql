@@ -48,9 +48,11 @@ CREATE TABLE tokens (
   name       text NOT NULL,
   role       role NOT NULL,
   company_id uuid REFERENCES companies ON DELETE CASCADE,
-  agent_id   uuid REFERENCES agents ON DELETE CASCADE,
+  agent_id   uuid,
   created_by uuid REFERENCES users ON DELETE CASCADE,
   created_at timestamptz NOT NULL DEFAULT clock(),
+  CONSTRAINT token_agent_belongs_to_the_company FOREIGN KEY (company_id, agent_id)
+    REFERENCES agents (company_id, id) ON DELETE CASCADE,
   CONSTRAINT only_owner_tokens_span_companies CHECK ((role = 'owner') = (company_id IS NULL)),
   CONSTRAINT agent_token_names_its_agent CHECK ((role = 'agent') = (agent_id IS NOT NULL))
 );

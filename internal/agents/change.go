@@ -163,11 +163,11 @@ func Wake(ctx context.Context, q *queries.Queries, id uuid.UUID) error {
 // alter runs an admin's change on the locked agent, and logs the deed that it returns.
 func (s *Service) alter(ctx context.Context, actor access.Actor, id uuid.UUID, change func(*queries.Queries, queries.Agent) (deed string, err error)) (Agent, error) {
 	return queries.Write(ctx, s.store, func(q *queries.Queries) (Agent, error) {
-		agent, err := q.LockAgent(ctx, id)
-		if err != nil {
+		if _, err := Find(ctx, q, actor, access.Administer, id); err != nil {
 			return Agent{}, err
 		}
-		if err := actor.Require(access.Administer, agent.CompanyID); err != nil {
+		agent, err := q.LockAgent(ctx, id)
+		if err != nil {
 			return Agent{}, err
 		}
 		deed, err := change(q, agent)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -12,6 +13,7 @@ import (
 	"docket/internal/fault"
 	"docket/internal/input"
 	"docket/internal/paging"
+	"docket/internal/words"
 	"docket/queries"
 )
 
@@ -47,13 +49,15 @@ func (s *Service) Apply(ctx context.Context, actor access.Actor, company uuid.UU
 		return total, err
 	}
 	for numbers, err := range s.targets(ctx, actor, company, bulk) {
-		if err != nil {
-			return total, err
+		var result BulkResult
+		if err == nil {
+			result, err = queries.Write(ctx, s.store, func(q *queries.Queries) (BulkResult, error) {
+				return bulk.applyTo(ctx, q, actor, company, numbers)
+			})
 		}
-		result, err := queries.Write(ctx, s.store, func(q *queries.Queries) (BulkResult, error) {
-			return bulk.applyTo(ctx, q, actor, company, numbers)
-		})
-		if err != nil {
+		if err != nil && total.Changed > 0 {
+			return total, fault.New(fault.Of(err).Code, "The change stopped after %s, which keep it. Send it again for the rest.", words.Count(total.Changed, "issue"))
+		} else if err != nil {
 			return total, err
 		}
 		total.Changed += result.Changed
@@ -98,15 +102,22 @@ func (s *Service) targets(ctx context.Context, actor access.Actor, company uuid.
 
 func (b Bulk) applyTo(ctx context.Context, q *queries.Queries, actor access.Actor, company uuid.UUID, numbers []int64) (BulkResult, error) {
 	var result BulkResult
-	rows, err := q.LockIssueStates(ctx, company, numbers)
+	rows, err := q.LockIssueStates(ctx, numbers, company)
+	// A claim holds an issue for a moment. Someone's psql can hold it all day.
+	for tries := 0; err == nil && tries < 5 && slices.ContainsFunc(rows, held); tries++ {
+		time.Sleep(50 * time.Millisecond)
+		rows, err = q.LockIssueStates(ctx, numbers, company)
+	}
 	if err != nil {
 		return result, err
 	}
 	var ids []uuid.UUID
 	for _, row := range rows {
-		reason := b.Change.refusal(row.Status, row.AssignedAgentID)
-		if b.Action != "" {
-			reason = b.Action.refusal(row.Status)
+		reason := b.Change.refusal(queries.Status(row.Status), row.AssignedAgentID)
+		if held(row) {
+			reason = "is held by another transaction"
+		} else if b.Action != "" {
+			reason = b.Action.refusal(queries.Status(row.Status))
 		}
 		if reason == "" {
 			ids = append(ids, row.ID)
@@ -118,6 +129,8 @@ func (b Bulk) applyTo(ctx context.Context, q *queries.Queries, actor access.Acto
 	result.Changed = len(ids)
 	return result, b.Change.write(ctx, q, actor, ids)
 }
+
+func held(row queries.LockIssueStatesRow) bool { return row.Status == "" }
 
 // walk yields every issue that matches, newest first, a page at a time.
 // That order does not change as issues do, so none is met twice.

@@ -91,8 +91,13 @@ func (s *Service) file(ctx context.Context, actor access.Actor, company uuid.UUI
 			return nil, err
 		}
 		for i, draft := range drafts {
-			if err := known.check(draft); err != nil {
-				return nil, blame(i, err)
+			refused := known.check(draft)
+			if refused == nil {
+				continue
+			}
+			// A repeat gets its first issue, even if what that referred to has gone since.
+			if firsts, err := q.IssuesByKey(ctx, company, []string{draft.IdempotencyKey}); err != nil || len(firsts) == 0 {
+				return nil, cmp.Or(err, blame(i, refused))
 			}
 		}
 		filed, err := Insert(ctx, q, company, actor.Name, drafts)

@@ -1,6 +1,7 @@
 package issues
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,17 +82,23 @@ func (s *Service) Revise(ctx context.Context, actor access.Actor, id uuid.UUID, 
 // revise lets an agent through for its own issue if the change is a bump.
 func (s *Service) revise(ctx context.Context, actor access.Actor, id uuid.UUID, bump bool, decide func(Issue) (Change, error)) (Issue, error) {
 	return queries.Write(ctx, s.store, func(q *queries.Queries) (Issue, error) {
+		allowed := func(issue queries.Issue) error {
+			if bump && actor.IsAgent(issue.AssignedAgentID) {
+				return nil
+			}
+			return actor.Require(access.Edit, issue.CompanyID)
+		}
+		// Before the lock too, so that only those who may edit can wait for it.
+		unlocked, err := Find(ctx, q, actor, access.Read, id)
+		if err = cmp.Or(err, allowed(unlocked)); err != nil {
+			return Issue{}, err
+		}
 		if err := q.LockIssue(ctx, id); err != nil {
 			return Issue{}, err
 		}
 		issue, err := Load(ctx, q, actor, id)
-		if err != nil {
+		if err = cmp.Or(err, allowed(issue.Issue)); err != nil {
 			return Issue{}, err
-		}
-		if ownBump := bump && actor.IsAgent(issue.AssignedAgentID); !ownBump {
-			if err := actor.Require(access.Edit, issue.CompanyID); err != nil {
-				return Issue{}, err
-			}
 		}
 		change, err := decide(issue)
 		if err == nil {

@@ -183,3 +183,20 @@ func TestPastedLists(t *testing.T) {
 		fixture.Refused(t, err, fault.Invalid, want)
 	}
 }
+
+func TestBulkLeavesOutWhatIsHeld(t *testing.T) {
+	w, service, agent := setUp(t)
+	w.Issues(agent, "low", 600, 0)
+	fixture.Must(w.Begin().Exec(ctx, "UPDATE issues SET description = 'x' WHERE number = 1"))
+	result := fixture.Must(service.Apply(ctx, fixture.Owner, w.Company, issues.Bulk{Filter: &issues.Filter{}, Action: issues.Cancel}))
+	fixture.Equal(t, result, issues.BulkResult{Changed: 599, LeftOut: 1, Reasons: []string{"#1 is held by another transaction"}})
+}
+
+func TestARepeatOutlivesItsReferences(t *testing.T) {
+	w, service, agent := setUp(t)
+	draft := issues.Draft{Title: "x", IdempotencyKey: "k", AssignedAgentID: &agent, BlockedBy: []uuid.UUID{w.Issue(agent, "blocker")}}
+	first := fixture.Must(service.Create(ctx, fixture.Owner, w.Company, draft))
+	fixture.Equal(t, first.State, queries.StateBlocked)
+	w.Exec("DELETE FROM issues WHERE number = 1; DELETE FROM agents")
+	fixture.Equal(t, fixture.Must(service.Create(ctx, fixture.Owner, w.Company, draft)).ID, first.ID)
+}

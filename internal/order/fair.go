@@ -110,7 +110,7 @@ func (r *Round) Choose() []Start {
 		if ok {
 			starts = append(starts, Start{agent, pick})
 			r.count(company, agent, place)
-			if agent.Room > 0 && !agent.Line.empty() {
+			if agent.Room > 0 && !agent.Line.Empty() {
 				company.Agents = append(company.Agents, agent)
 			}
 		}

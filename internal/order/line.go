@@ -116,7 +116,8 @@ func (l *Line) Replay(n int) []Pick {
 // StarvationTurns is the most starvation turns that n starts can hold.
 func StarvationTurns(n int) int { return (n + Patience) / (Patience + 1) }
 
-func (l *Line) empty() bool {
+// Empty reports whether the line has no issue left.
+func (l *Line) Empty() bool {
 	_, ok := l.head()
 	return !ok && len(l.Pins) == 0
 }

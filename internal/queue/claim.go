@@ -43,17 +43,40 @@ const contendedRetry = 10 * time.Millisecond
 
 // Claim starts as many issues as the limits and the worker's slots allow, in fair order.
 func (qu *Queue) Claim(ctx context.Context, worker Claimant) (Claimed, error) {
-	return queries.Write(ctx, qu.store, func(q *queries.Queries) (Claimed, error) {
-		c := &claim{q: q, worker: &worker.WorkerID, slots: worker.Slots, lease: worker.Lease}
-		if err := c.promote(ctx); err != nil || worker.Slots == 0 {
-			return c.Claimed, err
+	return qu.attempt(ctx, claim{worker: &worker.WorkerID, slots: worker.Slots, lease: worker.Lease}, func(c *claim) error {
+		if c.slots == 0 {
+			return nil
 		}
-		companies, err := q.CompaniesWithWork(ctx)
-		if err == nil && len(companies) > 0 {
-			err = c.run(ctx, companies)
+		companies, err := c.q.CompaniesWithWork(ctx)
+		if err != nil || len(companies) == 0 {
+			return err
 		}
-		return c.Claimed, err
+		return c.run(ctx, companies)
 	})
+}
+
+// attempt promotes what is due, then makes the claim. Promotions are committed
+// first: a row that one transaction updates twice has its foreign keys checked
+// again, which would wait for anyone who holds its agent.
+func (qu *Queue) attempt(ctx context.Context, blank claim, work func(*claim) error) (Claimed, error) {
+	var c claim
+	var promoted bool
+	err := qu.store.Write(ctx, func(q *queries.Queries) (err error) {
+		c = blank
+		c.q = q
+		if promoted, err = c.promote(ctx); err != nil || promoted {
+			return err
+		}
+		return work(&c)
+	})
+	if blank = c; err == nil && promoted {
+		err = qu.store.Write(ctx, func(q *queries.Queries) error {
+			c = blank
+			c.q = q
+			return work(&c)
+		})
+	}
+	return c.Claimed, err
 }
 
 // claim is the state of one claiming transaction, by a worker or by a pull agent.
@@ -74,20 +97,16 @@ type claim struct {
 func (c *claim) againIn(d time.Duration) { c.Again = max(0, min(c.Again, d)) }
 
 // promote makes ready the scheduled issues whose time has come.
-func (c *claim) promote(ctx context.Context) error {
+func (c *claim) promote(ctx context.Context) (bool, error) {
 	due, err := c.q.NextDue(ctx)
-	if err != nil {
-		return err
-	}
-	c.Again = time.Duration(due.Seconds * float64(time.Second))
-	if !due.Overdue {
-		return nil
+	if c.Again = time.Duration(due.Seconds * float64(time.Second)); err != nil || !due.Overdue {
+		return false, err
 	}
 	promoted, err := c.q.PromoteDue(ctx, queries.PromotionBatch)
 	if c.flooded = promoted == queries.PromotionBatch; c.flooded {
 		c.Again = 0
 	}
-	return err
+	return promoted > 0, err
 }
 
 func (c *claim) run(ctx context.Context, companyIDs []uuid.UUID) error {

@@ -161,17 +161,26 @@ func (c *claim) yield(ctx context.Context) error {
 		if !co.capped() {
 			continue
 		}
+		// Room kept for an agent that cannot start would go to waste.
+		workersFree := c.puller == nil
 		if c.puller != nil {
-			// Room kept for an agent that no worker can start would go to waste.
-			free, err := c.q.AnyFreeSlot(ctx)
-			if err != nil {
+			var err error
+			if workersFree, err = c.q.AnyFreeSlot(ctx); err != nil {
 				return err
 			}
-			co.Agents = slices.DeleteFunc(co.Agents, func(a *order.Agent) bool {
-				return !free && c.agents[a.ID].row.AdapterType != queries.AdapterTypePull
-			})
 		}
-		co.Yield(func(a *order.Agent) bool { return !c.mine(c.agents[a.ID]) })
+		var rivals []lineRequest
+		for _, rival := range co.Agents {
+			if a := c.agents[rival.ID]; !c.mine(a) && (workersFree || a.row.AdapterType == queries.AdapterTypePull) {
+				rivals = append(rivals, lineRequest{agent: a.ID, line: &a.Line, starts: 1, hasPins: a.row.HasPins})
+			}
+		}
+		if err := (lineReader{q: c.q, lock: true}).fill(ctx, rivals); err != nil {
+			return err
+		}
+		elsewhere := func(a *order.Agent) bool { return !c.mine(c.agents[a.ID]) }
+		co.Agents = slices.DeleteFunc(co.Agents, func(a *order.Agent) bool { return elsewhere(a) && a.Line.Empty() })
+		co.Yield(elsewhere)
 	}
 	return nil
 }

@@ -17,6 +17,8 @@ type Result struct {
 	ExitCode   *int32
 	Error      string
 	RetryAfter time.Duration // with "later"; zero means the default
+
+	lapsed bool // a pull agent let its own lease expire
 }
 
 // Ending is the result of a particular run.

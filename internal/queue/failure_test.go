@@ -141,3 +141,14 @@ func TestTheStoredStateIsOnlyAHint(t *testing.T) {
 	fixture.Must(r.queue.Patrol(ctx, uuid.Nil))
 	r.Expect("blocked", "SELECT state FROM issues WHERE id = $1", review)
 }
+
+func TestAPullAgentThatKeepsCrashingRests(t *testing.T) {
+	r := newRig(t)
+	agent := r.Agent("puller", "pull", `{"lease_seconds": 1, "max_attempts": 1}`)
+	r.Issues(agent, "low", 12, 0)
+	for r.pull(agent) != nil {
+		r.Advance(time.Second)
+		r.sweep()
+	}
+	r.Expect("5", "SELECT count(*) FROM issues WHERE status = 'failed'")
+}

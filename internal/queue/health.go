@@ -53,9 +53,9 @@ func judge(ctx context.Context, q *queries.Queries, results map[uuid.UUID][]Resu
 	return forAny(ctx, well, q.ForgiveAgents)
 }
 
-// troubling leaves out expired leases, which say more of the worker than of the agent.
+// troubling leaves out a worker's expired lease, which says more of the worker than of the agent.
 func (r Result) troubling() bool {
-	return r.Outcome == queries.OutcomeFailed || r.Outcome == queries.OutcomeTimedOut || r.Outcome == queries.OutcomeLater
+	return r.lapsed || r.Outcome == queries.OutcomeFailed || r.Outcome == queries.OutcomeTimedOut || r.Outcome == queries.OutcomeLater
 }
 
 type health queries.LockAgentHealthRow

@@ -54,6 +54,7 @@ func endAbandoned(ctx context.Context, q *queries.Queries) error {
 	endings := make([]Ending, len(runs))
 	for i, run := range runs {
 		result := Result{Outcome: queries.OutcomeExpired, Error: "The lease expired: whoever held the run stopped renewing it."}
+		result.lapsed = run.AdapterType == queries.AdapterTypePull
 		if run.Revoked {
 			result = Result{Outcome: queries.OutcomeCancelled}
 		} else if run.TimedOut {

@@ -3,11 +3,16 @@ package queue_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"docket/internal/depth"
+	"docket/internal/fault"
 	"docket/internal/fixture"
+	"docket/internal/input"
+	"docket/internal/schedules"
 	"docket/queries"
 )
 
@@ -122,4 +127,63 @@ func TestCopyMakesWholeIssues(t *testing.T) {
 	fixture.Must(r.Store.DB.CopyFrom(ctx, pgx.Identifier{"issues"}, []string{"company_id", "title", "assigned_agent_id"},
 		pgx.CopyFromRows([][]any{{r.Company, "first", agent}, {r.Company, "second", agent}})))
 	r.expectStarts("first", "second")
+}
+
+func TestAHeldAgentHoldsUpNoPromotionOrSchedule(t *testing.T) {
+	r := newRig(t)
+	agent, service := r.shell("a", "{}"), schedules.New(r.Store)
+	r.Issue(agent, "due")
+	r.Exec("UPDATE issues SET due_at = clock() + interval '1 s'")
+	for _, assigned := range []*uuid.UUID{&agent, nil} {
+		fixture.Must(service.Create(ctx, fixture.Owner, r.Company, schedules.Change{Title: input.Some("scheduled"), Cron: input.Some("* * * * *"), AssignedAgentID: input.Some(assigned)}))
+	}
+	r.Advance(time.Minute)
+	fixture.Must(r.Begin().Exec(ctx, "UPDATE agents SET name = 'renamed'"))
+	r.expectStarts("due")
+	fixture.Check(t, service.Fire(ctx))
+	r.Expect("unassigned", "SELECT state FROM issues WHERE title = 'scheduled'")
+}
+
+func TestDeletingASchedulerAgent(t *testing.T) {
+	r := newRig(t)
+	r.shell("one", `{"run_every_tick": true}`)
+	r.shell("two", `{"run_every_tick": true}`)
+	starts := r.claim(2)
+	psql := r.Begin()
+	fixture.Must(psql.Exec(ctx, "DELETE FROM agents"))
+	r.end(queries.OutcomeFailed, starts[0]) // without waiting for psql
+	fixture.Check(t, psql.Commit(ctx))
+	fixture.Equal(t, fixture.Must(r.queue.Revoked(ctx, []uuid.UUID{starts[1].RunID})), []uuid.UUID{starts[1].RunID})
+}
+
+func TestNoRoomIsKeptForALockedIssue(t *testing.T) {
+	r := newRig(t)
+	r.Exec("UPDATE companies SET company_concurrent_runs = 1")
+	r.Exec("INSERT INTO workers VALUES (gen_random_uuid(), 'host', 1, 'nobody', true, 32, 0, 0, 0)")
+	r.Issues(r.shell("shell", "{}"), "critical", 1, 0)
+	puller := r.Agent("puller", "pull", "{}")
+	r.Issue(puller, "pulled")
+	fixture.Must(r.Begin().Exec(ctx, "UPDATE issues SET description = 'x' WHERE number = 1"))
+	fixture.Equal(t, r.pull(puller).Issue.Title, "pulled")
+}
+
+func TestTwoTransactionsCannotEachAddHalfACycle(t *testing.T) {
+	r := newRig(t)
+	psql := r.Begin()
+	agent := r.shell("a", "{}")
+	r.Issues(agent, "low", 6, 0)
+	const edge = "INSERT INTO issue_blockers SELECT a.id, b.id FROM issues a, issues b WHERE a.number = $1 AND b.number = $2"
+	r.Exec(edge, 2, 3)
+	r.Exec(edge, 4, 1)
+	fixture.Must(psql.Exec(ctx, edge, 1, 2))
+	r.Exec(edge, 5, 6) // which has nothing to do with it
+
+	second := make(chan error)
+	go func() {
+		_, err := r.Store.DB.Exec(ctx, edge, 3, 4)
+		second <- err
+	}()
+	r.Await("1", "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+	fixture.Check(t, psql.Commit(ctx))
+	fixture.Refused(t, <-second, fault.Invalid, "waiting for itself")
 }

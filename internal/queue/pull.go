@@ -42,9 +42,7 @@ func (qu *Queue) Pull(ctx context.Context, who func() (access.Actor, error), wai
 			return nil, fault.New(fault.Forbidden, "Only a pull agent's own token can claim. Make one on the agent's page.")
 		}
 		work := qu.listener.Next(db.Work)
-		claimed, err := queries.Write(ctx, qu.store, func(q *queries.Queries) (Claimed, error) {
-			return pull(ctx, q, *actor.AgentID)
-		})
+		claimed, err := qu.attempt(ctx, claim{puller: actor.AgentID, slots: 1}, func(c *claim) error { return c.pull(ctx) })
 		if err != nil {
 			return nil, err
 		}
@@ -67,30 +65,30 @@ func (qu *Queue) Pull(ctx context.Context, who func() (access.Actor, error), wai
 	}
 }
 
-func pull(ctx context.Context, q *queries.Queries, agentID uuid.UUID) (Claimed, error) {
-	row, err := q.GetAgent(ctx, agentID)
+func (c *claim) pull(ctx context.Context) error {
+	row, err := c.q.GetAgent(ctx, *c.puller)
 	if err != nil {
-		return Claimed{}, err
+		return err
 	}
-	if row.Agent.AdapterType != queries.AdapterTypePull {
-		return Claimed{}, fault.New(fault.Forbidden, "Docket starts the runs of %s itself. Only a pull agent claims.", row.Agent.Name)
+	agent := row.Agent
+	if agent.AdapterType != queries.AdapterTypePull {
+		return fault.New(fault.Forbidden, "Docket starts the runs of %s itself. Only a pull agent claims.", agent.Name)
 	}
-	c := &claim{q: q, puller: &agentID, slots: 1}
-	if err := c.promote(ctx); err != nil {
-		return Claimed{}, err
+	if ready, err := c.q.AgentHasReady(ctx, agent.ID); err != nil || !ready {
+		return err
 	}
-	if ready, err := q.AgentHasReady(ctx, agentID); err != nil || !ready {
-		return c.Claimed, err
+	if err := c.q.AwaitCompany(ctx, agent.CompanyID); err != nil {
+		return err
 	}
-	if err := q.AwaitCompany(ctx, row.Agent.CompanyID); err != nil {
-		return Claimed{}, err
+	if err := c.run(ctx, []uuid.UUID{agent.CompanyID}); err != nil || len(c.Starts) > 0 {
+		return err
 	}
-	if err := c.run(ctx, []uuid.UUID{row.Agent.CompanyID}); err != nil || len(c.Starts) > 0 {
-		return c.Claimed, err
+	if co := c.companies[agent.CompanyID]; co != nil && co.Room > 0 {
+		return nil // its own limits hold it back
 	}
-	// Room may come free at any moment, and workers keep it only briefly.
+	// The company's room is kept for it when its turn comes, so it had better look again soon.
 	c.againIn(200 * time.Millisecond)
-	return c.Claimed, q.MarkAsking(ctx, agentID)
+	return c.q.MarkAsking(ctx, agent.ID)
 }
 
 // Renew extends the lease of a pulled run.
@@ -136,9 +134,6 @@ func (qu *Queue) Finish(ctx context.Context, actor access.Actor, id uuid.UUID, v
 // changeRun lets a run's own agent, or an owner, change it while it is live.
 func (qu *Queue) changeRun(ctx context.Context, actor access.Actor, id uuid.UUID, change func(*queries.Queries, queries.Run) error) (queries.Run, error) {
 	return queries.Write(ctx, qu.store, func(q *queries.Queries) (queries.Run, error) {
-		if err := q.LockRun(ctx, id); err != nil {
-			return queries.Run{}, err
-		}
 		row, err := findRun(ctx, q, actor, id)
 		if err != nil {
 			return queries.Run{}, err
@@ -146,6 +141,12 @@ func (qu *Queue) changeRun(ctx context.Context, actor access.Actor, id uuid.UUID
 		own := actor.IsAgent(&row.Run.AgentID) && (actor.RunID == nil || *actor.RunID == id)
 		if !own && !actor.Owner {
 			return queries.Run{}, fault.New(fault.Forbidden, "Only the agent that holds a run can renew or finish it.")
+		}
+		if err := q.LockRun(ctx, id); err != nil {
+			return queries.Run{}, err
+		}
+		if row, err = q.GetRun(ctx, id); err != nil {
+			return queries.Run{}, err
 		}
 		if !row.Live {
 			return queries.Run{}, fault.New(fault.Conflict, "This run is over: it was finished or cancelled, or its lease expired. Stop working on it.")

@@ -43,8 +43,8 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, company uuid.U
 		if err != nil {
 			return saved, err
 		}
-		if p.ID = before.ID; before.Standing && !p.Standing {
-			p.Schedule = before // seeding a standing schedule leaves it standing
+		if p.ID = before.ID; before.Standing {
+			p.Schedule = before // a repeat leaves it standing, and as it has been set since
 		}
 		saved.New = isNew
 		if saved.Schedule, err = store(ctx, q, before, p, now); err != nil {
@@ -122,7 +122,7 @@ func store(ctx context.Context, q *queries.Queries, before Schedule, p plan, now
 // Update alters a schedule, treats its seeded issues as the change says, and seeds more if it has a count.
 func (s *Service) Update(ctx context.Context, actor access.Actor, id uuid.UUID, change Change) (Saved, error) {
 	return queries.Write(ctx, s.store, func(q *queries.Queries) (saved Saved, err error) {
-		before, err := find(ctx, q.LockSchedule, actor, access.Edit, id)
+		before, err := lock(ctx, q, actor, id)
 		if err != nil {
 			return saved, err
 		}
@@ -145,7 +145,7 @@ func (s *Service) Update(ctx context.Context, actor access.Actor, id uuid.UUID, 
 // Delete removes a schedule and its log. Its issues stay, though the seeded ones can be cancelled.
 func (s *Service) Delete(ctx context.Context, actor access.Actor, id uuid.UUID, seeded Treatment) (Effect, error) {
 	return queries.Write(ctx, s.store, func(q *queries.Queries) (Effect, error) {
-		schedule, err := find(ctx, q.LockSchedule, actor, access.Edit, id)
+		schedule, err := lock(ctx, q, actor, id)
 		if err != nil {
 			return Effect{}, err
 		}
@@ -163,7 +163,7 @@ func (s *Service) Delete(ctx context.Context, actor access.Actor, id uuid.UUID, 
 // Run creates the issue of one occurrence by hand: a skipped one, or with nil an extra one now.
 func (s *Service) Run(ctx context.Context, actor access.Actor, id uuid.UUID, at *time.Time) (issues.Filed, error) {
 	return queries.Write(ctx, s.store, func(q *queries.Queries) (filed issues.Filed, err error) {
-		schedule, err := find(ctx, q.LockSchedule, actor, access.Edit, id)
+		schedule, err := lock(ctx, q, actor, id)
 		if err != nil {
 			return filed, err
 		}

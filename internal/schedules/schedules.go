@@ -85,17 +85,26 @@ type Service struct{ store *queries.Store }
 // New returns the service.
 func New(store *queries.Store) *Service { return &Service{store} }
 
-func find(ctx context.Context, get func(context.Context, uuid.UUID) (queries.Schedule, error), actor access.Actor, right access.Right, id uuid.UUID) (Schedule, error) {
-	row, err := get(ctx, id)
+func find(ctx context.Context, q *queries.Queries, actor access.Actor, right access.Right, id uuid.UUID) (Schedule, error) {
+	row, err := q.GetSchedule(ctx, id)
 	if err != nil {
 		return Schedule{}, err
 	}
 	return Schedule{row}, actor.Require(right, row.CompanyID)
 }
 
+// lock returns a schedule that the actor may edit, locked.
+func lock(ctx context.Context, q *queries.Queries, actor access.Actor, id uuid.UUID) (Schedule, error) {
+	if _, err := find(ctx, q, actor, access.Edit, id); err != nil {
+		return Schedule{}, err
+	}
+	row, err := q.LockSchedule(ctx, id)
+	return Schedule{row}, err
+}
+
 // Get returns a schedule.
 func (s *Service) Get(ctx context.Context, actor access.Actor, id uuid.UUID) (Schedule, error) {
-	return find(ctx, s.store.GetSchedule, actor, access.Read, id)
+	return find(ctx, s.store.Queries, actor, access.Read, id)
 }
 
 // List returns a company's schedules, newest first.
@@ -127,7 +136,7 @@ func (s *Service) Log(ctx context.Context, actor access.Actor, id uuid.UUID, pag
 		return paging.Page[Entry]{}, err
 	}
 	entries, err := queries.Read(ctx, s.store, func(q *queries.Queries) ([]Entry, error) {
-		if _, err := find(ctx, q.GetSchedule, actor, access.Read, id); err != nil {
+		if _, err := find(ctx, q, actor, access.Read, id); err != nil {
 			return nil, err
 		}
 		return q.OccurrenceLog(ctx, id, after.Time, fetch)

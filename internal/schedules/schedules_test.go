@@ -215,3 +215,10 @@ func TestRefusals(t *testing.T) {
 	}
 	r.Expect("0", "SELECT count(*) FROM schedules")
 }
+
+func TestARepeatChangesNothing(t *testing.T) {
+	r := newRig(t)
+	fixture.Must(r.Update(ctx, fixture.Owner, r.create(every("@daily")).ID, schedules.Change{Paused: input.Some(true)}))
+	repeat := r.create(every("@daily"))
+	fixture.Equal(t, repeat.Paused && !repeat.New, true)
+}

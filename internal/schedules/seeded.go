@@ -34,7 +34,7 @@ func (t *Treatment) clean(allowed ...Treatment) error {
 // CountSeeded counts a schedule's seeded issues that have not started.
 func (s *Service) CountSeeded(ctx context.Context, actor access.Actor, id uuid.UUID) (int, error) {
 	return queries.Read(ctx, s.store, func(q *queries.Queries) (int, error) {
-		if _, err := find(ctx, q.GetSchedule, actor, access.Read, id); err != nil {
+		if _, err := find(ctx, q, actor, access.Read, id); err != nil {
 			return 0, err
 		}
 		seeded, err := q.SeededIssues(ctx, id)

@@ -5,6 +5,7 @@ package transcript
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"sync"
 	"unicode/utf8"
 )
@@ -15,8 +16,8 @@ const (
 	chunkSize = 16 << 10
 	// Mask stands in for a secret.
 	Mask = "[masked]"
-	// Shorter values, such as "1" or "true", would mask ordinary output.
-	shortestSecret = 6
+	// Shorter values, such as "1" or "on", would mask ordinary output.
+	shortestSecret = 4
 )
 
 // Chunk is a piece of output, at its byte position in the whole.
@@ -63,8 +64,11 @@ func (t *Transcript) Hide(secrets ...string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, secret := range secrets {
-		if len(secret) >= shortestSecret {
-			t.secrets = append(t.secrets, []byte(secret))
+		// Line by line, because a key may be printed in part or with other line ends.
+		for line := range strings.Lines(secret) {
+			if line = strings.TrimSpace(line); len(line) >= shortestSecret && line != "true" && line != "false" {
+				t.secrets = append(t.secrets, []byte(line))
+			}
 		}
 	}
 	// Longest first, so that a secret inside another leaves nothing of it.

@@ -1,0 +1,167 @@
+package web_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/PuerkitoBio/goquery"
+	"github.com/google/uuid"
+	"github.com/labstack/echo/v4"
+
+	"docket/db"
+	"docket/db/dbtest"
+	"docket/internal/accounts"
+	"docket/internal/fixture"
+	"docket/internal/heartbeat"
+	"docket/queries"
+	"docket/web"
+)
+
+func TestMain(m *testing.M) { dbtest.Main(m) }
+
+var ctx = context.Background()
+
+const password = "correct horse"
+
+// site is a running server on a database with one company.
+type site struct {
+	*fixture.World
+	accounts *accounts.Service
+	url      string
+	base     string // the company's pages
+	echo     *echo.Echo
+}
+
+func newSite(t *testing.T, adjust ...func(*web.Config)) site {
+	t.Parallel()
+	w := fixture.New(t)
+	server := httptest.NewUnstartedServer(nil)
+	config := web.Config{PublicURL: "http://" + server.Listener.Addr().String(), Version: "test"}
+	for _, change := range adjust {
+		change(&config)
+	}
+	listening, stop := context.WithCancel(ctx)
+	listener := db.NewListener(w.Store.DB)
+	go listener.Run(listening)
+	handler := fixture.Must(web.New(w.Store, listener, config))
+	server.Config.Handler = handler
+	server.Start()
+	t.Cleanup(func() {
+		stop()
+		server.Close()
+	})
+	return site{w, accounts.New(w.Store), server.URL, "/c/" + w.Company.String(), handler}
+}
+
+func (s site) worker() (stop func()) {
+	return s.Worker(func(c *heartbeat.Config) { c.APIURL = s.url + "/api" })
+}
+
+// client is a person's session, or a token, or neither.
+type client struct {
+	site
+	session, token string
+	header         http.Header
+}
+
+// person makes an account with a role in the site's company, named for it.
+func (s site) person(role queries.Role) client {
+	kind, secret := queries.LinkKindSetup, fixture.Must(s.accounts.SetupLink(ctx))
+	if role != queries.RoleOwner {
+		kind, secret = queries.LinkKindInvitation, fixture.Must(s.accounts.Invite(ctx, fixture.Owner, s.Company, role))
+	}
+	email := fmt.Sprintf("%s%s@example.com", role, strings.TrimSuffix(s.Text("SELECT count(*) FROM users WHERE name = $1", role), "0"))
+	return client{site: s, session: fixture.Must(s.accounts.Register(ctx, kind, secret, accounts.Newcomer{Name: string(role), Email: email, Password: password}))}
+}
+
+func (s site) bearer(role queries.Role) client {
+	company := &s.Company
+	if role == queries.RoleOwner {
+		company = nil
+	}
+	return client{site: s, token: fixture.Must(s.accounts.CreateToken(ctx, fixture.Owner, company, string(role), role))}
+}
+
+func (s site) asAgent(id uuid.UUID) client {
+	return client{site: s, token: fixture.Must(s.accounts.CreateAgentToken(ctx, fixture.Owner, id))}
+}
+
+type answer struct {
+	t      testing.TB
+	status int
+	header http.Header
+	body   string
+}
+
+var noRedirects = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
+// do sends "METHOD /path" with a form's content type, as both a browser and a bare curl -d do.
+// A "~" in the path stands for the company's id.
+func (c client) do(pattern, body string) answer {
+	c.T.Helper()
+	method, path, _ := strings.Cut(strings.ReplaceAll(pattern, "~", c.Company.String()), " ")
+	request := fixture.Must(http.NewRequestWithContext(ctx, method, c.url+path, strings.NewReader(body)))
+	maps.Copy(request.Header, c.header)
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	if c.token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	if c.session != "" {
+		request.AddCookie(&http.Cookie{Name: "docket_session", Value: c.session})
+	}
+	response, err := noRedirects.Do(request)
+	fixture.Check(c.T, err)
+	defer func() { _ = response.Body.Close() }()
+	return answer{c.T, response.StatusCode, response.Header, string(fixture.Must(io.ReadAll(response.Body)))}
+}
+
+func form(pairs ...string) string {
+	values := url.Values{}
+	for pair := range slices.Chunk(pairs, 2) {
+		values.Add(pair[0], pair[1])
+	}
+	return values.Encode()
+}
+
+// expect checks the status, and that the body has every part.
+func (a answer) expect(status int, parts ...string) answer {
+	a.t.Helper()
+	if a.status != status {
+		a.t.Fatalf("status %d, want %d: %.1500s", a.status, status, a.body)
+	}
+	fixture.Contains(a.t, a.body, parts...)
+	return a
+}
+
+// field digs a value out of a JSON answer.
+func (a answer) field(path ...string) string {
+	raw := json.RawMessage(a.body)
+	for _, name := range path {
+		var object map[string]json.RawMessage
+		fixture.Check(a.t, json.Unmarshal(raw, &object))
+		raw = object[name]
+	}
+	return strings.Trim(string(raw), `"`)
+}
+
+func (a answer) find(selector string) *goquery.Selection {
+	return fixture.Must(goquery.NewDocumentFromReader(strings.NewReader(a.body))).Find(selector)
+}
+
+func (a answer) session() string {
+	for _, cookie := range (&http.Response{Header: a.header}).Cookies() {
+		if cookie.Name == "docket_session" {
+			return cookie.Value
+		}
+	}
+	return ""
+}
