@@ -52,6 +52,12 @@ WHERE k.state::text = ANY (@states::text[]) AND k.priority::text = ANY (@priorit
   AND (k.pinned_at, k.number) > (@key_time::timestamptz, @key_number::bigint)
 ORDER BY 1, 2 LIMIT @page_size::integer;
 
+-- name: ListDated :many
+-- Issues with a time ahead of them that are unassigned or blocked, and so not scheduled.
+SELECT number FROM issues
+WHERE company_id = @company_id AND state < 'scheduled' AND due_at >= greatest(@since::timestamptz, clock()) AND due_at < @until::timestamptz
+ORDER BY due_at, number LIMIT @page_size::integer;
+
 -- name: SearchTerms :one
 -- The text as a query in which every word must begin a word of the title.
 SELECT coalesce(string_agg('''' || replace(replace(word, '\', '\\'), '''', '''''') || ''':*', ' & '), '')::text

@@ -20,6 +20,45 @@ func (q *Queries) AllowBitmapScans(ctx context.Context) error {
 	return err
 }
 
+const listDated = `-- name: ListDated :many
+SELECT number FROM issues
+WHERE company_id = $1 AND state < 'scheduled' AND due_at >= greatest($2::timestamptz, clock()) AND due_at < $3::timestamptz
+ORDER BY due_at, number LIMIT $4::integer
+`
+
+type ListDatedParams struct {
+	CompanyID uuid.UUID
+	Since     time.Time
+	Until     time.Time
+	PageSize  int32
+}
+
+// Issues with a time ahead of them that are unassigned or blocked, and so not scheduled.
+func (q *Queries) ListDated(ctx context.Context, arg ListDatedParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, listDated,
+		arg.CompanyID,
+		arg.Since,
+		arg.Until,
+		arg.PageSize,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var number int64
+		if err := rows.Scan(&number); err != nil {
+			return nil, err
+		}
+		items = append(items, number)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listLine = `-- name: ListLine :many
 SELECT k.at::timestamptz AS at, k.number::bigint AS number
 FROM unnest($1::text[]) s, unnest($2::text[]) p, LATERAL (

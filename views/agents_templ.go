@@ -913,7 +913,7 @@ func upNext(p Page, agent AgentDetail) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = table("Up next", slices.Concat([]string{"Place", "Priority", "Issue", "Title", "Starts"}, pick(p.Can(access.Edit), []string{"_Actions"}, nil))...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var33), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = table("Up next", slices.Concat([]string{"Place", "Priority", "Issue", "Title", pick(agent.UpNext[0].Estimate == nil, "_Starts", "Starts")}, pick(p.Can(access.Edit), []string{"_Actions"}, nil))...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var33), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -970,14 +970,14 @@ func recentRuns(p Page, runs []queries.RunsOfAgentRow) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				for _, row := range runs {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 70, "<tr id=\"")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 70, "<tr class=\"stacks\" id=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var40 string
 					templ_7745c5c3_Var40, templ_7745c5c3_Err = templruntime.NewAttributeExpression("run-" + row.Run.ID.String()).Resolve(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/agents.templ`, Line: 216, Col: 43}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/agents.templ`, Line: 216, Col: 58}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var40)
 					if templ_7745c5c3_Err != nil {

@@ -82,7 +82,7 @@ func NewIssue(p Page, form IssueForm, faults Faults, names []agents.Name, paste 
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\"")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\" data-drafts")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -332,7 +332,7 @@ func EditIssue(p Page, number int64, form IssueForm, faults Faults, names []agen
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "\"")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "\" data-drafts")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -502,9 +502,12 @@ var BulkOperations = []BulkOperation{
 	{"priority", "Priority", "Set the priority of", "Set the priority of"},
 	{"reassign", "Reassign", "Reassign", "Reassigned"},
 	{"reschedule", "Reschedule", "Reschedule", "Rescheduled"},
-	{"cancel", "Cancel", "Cancel", "Cancelled"},
+	{"cancel", "Cancel issues", "Cancel", "Cancelled"},
 	{"retry", "Retry", "Retry", "Reopened"},
 }
+
+// NoAgent is the deliberate choice of no agent.
+const NoAgent = "none"
 
 // BulkForm is a bulk change: which issues, and what to do.
 type BulkForm struct {
@@ -561,7 +564,7 @@ func Bulk(p Page, operation BulkOperation, form BulkForm, faults Faults, count i
 				var templ_7745c5c3_Var17 string
 				templ_7745c5c3_Var17, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.URL.Path).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/issue_forms.templ`, Line: 125, Col: 55}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/issue_forms.templ`, Line: 128, Col: 55}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var17)
 				if templ_7745c5c3_Err != nil {
@@ -622,7 +625,7 @@ func Bulk(p Page, operation BulkOperation, form BulkForm, faults Faults, count i
 					return templ_7745c5c3_Err
 				}
 			case "reassign":
-				templ_7745c5c3_Err = selectField(field{"assigned_agent_id", "Agent", form.NewAgent, "Issues that are running stay with their agent.", faults}, agentOptions("Unassigned", names)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = selectField(field{"assigned_agent_id", "Agent", form.NewAgent, "Issues that are running stay with their agent.", faults}, append(agentOptions("Choose an agent", names), option{NoAgent, "Nobody: leave them unassigned"})).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -649,7 +652,7 @@ func Bulk(p Page, operation BulkOperation, form BulkForm, faults Faults, count i
 			var templ_7745c5c3_Var18 string
 			templ_7745c5c3_Var18, templ_7745c5c3_Err = templruntime.NewAttributeExpression(form.Path(p)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/issue_forms.templ`, Line: 147, Col: 52}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/issue_forms.templ`, Line: 150, Col: 52}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var18)
 			if templ_7745c5c3_Err != nil {
@@ -662,7 +665,7 @@ func Bulk(p Page, operation BulkOperation, form BulkForm, faults Faults, count i
 			var templ_7745c5c3_Var19 string
 			templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(title)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/issue_forms.templ`, Line: 148, Col: 42}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/issue_forms.templ`, Line: 151, Col: 42}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var19))
 			if templ_7745c5c3_Err != nil {

@@ -237,7 +237,7 @@ func frame(p Page, title string) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<div class=\"app\" hx-boost:inherited=\"true\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<div class=\"app\" hx-boost:inherited=\"true\" hx-sync:inherited=\"drop\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -769,7 +769,7 @@ func live(p Page, every string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 57, "\" hx-swap=\"innerMorph\" hx-sync=\"drop\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 57, "\" hx-swap=\"innerMorph\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -911,10 +911,10 @@ func sheet(p Page, title, back string) templ.Component {
 // How a link or a form uses its answer.
 var (
 	inDialog = templ.Attributes{"hx-target": "#dialog", "hx-swap": "innerHTML show:none", "hx-push-url": "false"}
-	inSheet  = templ.Attributes{"hx-target": "closest .sheet", "hx-swap": "outerHTML show:none", "hx-push-url": "false", "hx-sync": "drop"}
+	inSheet  = templ.Attributes{"hx-target": "closest .sheet", "hx-swap": "outerHTML show:none", "hx-push-url": "false"}
 	inPlace  = templ.Attributes{"hx-swap": "innerMorph show:none", "hx-push-url": "false"}
 	// A view's settings change the address, but keep the viewer's place.
-	asView = templ.Attributes{"hx-swap": "innerMorph show:none", "hx-replace-url": "true", "hx-sync": "replace"}
+	asView = templ.Attributes{"hx-swap": "innerMorph show:none", "hx-sync": "replace"}
 )
 
 func current(here bool) templ.Attributes {

@@ -1095,7 +1095,7 @@ func charts(p Page, s Situation) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if len(s.History.Items) > 0 {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 67, "<div id=\"chart-pair\" class=\"halves\"><section class=\"card stack tight\"><div><h2>Arrivals and completions</h2><p class=\"hint\">Issues a minute</p></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 67, "<div id=\"chart-pair\" class=\"halves needs-script\"><section class=\"card stack tight\"><div><h2>Arrivals and completions</h2><p class=\"hint\">Issues a minute</p></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

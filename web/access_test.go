@@ -129,7 +129,7 @@ func bodyFor(path string, console bool) string {
 
 // furnish makes fresh objects for a route, because the last visitor may have deleted them.
 func (s site) furnish(route string) (path, agentToken string) {
-	s.Exec("INSERT INTO sessions TABLE all_sessions ON CONFLICT DO NOTHING")
+	s.Exec("INSERT INTO sessions TABLE all_sessions ON CONFLICT DO NOTHING; UPDATE companies SET paused = false")
 	agent := s.Agent(uuid.NewString(), "pull", "{}")
 	issue := s.Issue(agent, "x")
 	made := func(sql string) string { return fixture.One[uuid.UUID](s.World, sql, s.Company).String() }
@@ -177,13 +177,14 @@ func TestOnlyAnOwnerSetsOrSeesWhatAgentsRun(t *testing.T) {
 
 	person, page := s.person(queries.RoleAdmin), "/c/~/agents/"+id.String()
 	person.do("POST "+page+"/edit", form("name", "a", "command", "id")).expect(403)
-	person.do("POST "+page+"/edit", form("name", "a", "max_attempts", "1 000")).expect(303)
+	person.do("POST "+page+"/edit", form("name", "a", "max_attempts", "1 000", "timeout_seconds", "1.5 Hours")).expect(303)
+	s.Expect("1000 5400", "SELECT max_attempts || ' ' || timeout_seconds FROM agents")
 	for _, seen := range []string{page, page + "/edit", "/c/~/admin/audit"} {
 		fixture.Equal(t, strings.Contains(person.do("GET "+seen, "").expect(200).body, "secret-"), false)
 	}
 
 	owner := s.bearer(queries.RoleOwner)
-	shown := owner.do("PATCH "+path, `{"adapter_config": {"env": {"KEY": "********", "NEW": "x"}, "max_attempts": null}}`).expect(200, "secret-command")
+	shown := owner.do("PATCH "+path, `{"adapter_config": {"env": {"KEY": "********", "NEW": "x"}, "max_attempts": null, "timeout_seconds": null}}`).expect(200, "secret-command")
 	fixture.Equal(t, shown.field("adapter_config", "env"), `{"KEY":"********","NEW":"********"}`)
 	s.Expect(`{"env": {"KEY": "secret-value", "NEW": "x"}, "command": "secret-command"}`, "SELECT adapter_config FROM agents")
 }

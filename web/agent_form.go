@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/a-h/templ"
 
@@ -80,9 +81,9 @@ func agentChange(v *visit, r *reader, before *agents.Agent, form views.AgentForm
 	change := agents.Change{Name: input.Some(form.Name), Config: agents.ConfigChange{
 		MaxIssuesPerTick:  input.Some(r.number("max_issues_per_tick", form.PerTick)),
 		MaxConcurrentRuns: input.Some(r.number("max_concurrent_runs", form.Concurrent)),
-		TimeoutSeconds:    input.Some(r.number("timeout_seconds", form.Timeout)),
+		TimeoutSeconds:    input.Some(r.span("timeout_seconds", form.Timeout, time.Second)),
 		MaxAttempts:       input.Some(r.number("max_attempts", form.Attempts)),
-		LeaseSeconds:      input.Some(r.number("lease_seconds", form.Lease)),
+		LeaseSeconds:      input.Some(r.span("lease_seconds", form.Lease, time.Second)),
 	}}
 	// An admin's form has none of these fields. If one comes all the same, the service refuses it.
 	if !v.actor.Owner && form.Command+form.Cwd+form.Env+form.URL+form.Headers == "" && !v.http.Request().PostForm.Has("adapter_type") {

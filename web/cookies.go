@@ -14,7 +14,8 @@ const (
 	themeCookie   = "docket_theme"
 	zoneCookie    = "docket_zone" // set by the page's script
 
-	year = 365 * 24 * time.Hour
+	day  = 24 * time.Hour
+	year = 365 * day
 )
 
 func (v *visit) cookie(name string) string {

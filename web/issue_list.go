@@ -120,7 +120,9 @@ func (s *server) applyBulk(v *visit, form views.BulkForm, filter issues.Filter) 
 	case "priority":
 		bulk.Change.Priority = input.Some(queries.Priority(form.NewPriority))
 	case "reassign":
-		bulk.Change.AssignedAgentID = input.Some(r.agent(form.NewAgent))
+		if bulk.Change.AssignedAgentID.Set = true; form.NewAgent != views.NoAgent {
+			bulk.Change.AssignedAgentID.Value = r.agent(cmp.Or(form.NewAgent, "unchosen"))
+		}
 	case "reschedule":
 		bulk.Change.DueAt = input.Some(r.time("due_at", form.DueAt))
 	default:

@@ -123,7 +123,7 @@ func (s *server) upcoming(v *visit) error {
 	for i, coming := range calendar.Days {
 		var entries []views.DayEntry
 		for _, issue := range scheduled[i] {
-			entries = append(entries, views.DayEntry{At: issue.ReadyAt, Title: issue.Title, Priority: issue.Priority, Href: v.IssuePath(issue.Number)})
+			entries = append(entries, views.DayEntry{At: issue.ReadyAt, Title: issue.Title, Priority: issue.Priority, State: issue.State, Href: v.IssuePath(issue.Number)})
 		}
 		for _, c := range coming {
 			entries = append(entries, views.DayEntry{At: c.At, Title: c.Title, Priority: c.Schedule.Priority, Href: v.Path("/schedules/%s", c.Schedule.ID), Coming: true})

@@ -22,12 +22,12 @@ func (s *server) settings(v *visit) error {
 		}
 		change := companies.Change{
 			Name:                   input.Some(form.Name),
-			TickIntervalMS:         input.Some(r.requiredNumber("tick_interval_ms", form.Tick)),
-			MaxIssuesPerTick:       input.Some(r.requiredNumber("max_issues_per_tick", form.PerTick)),
-			StarvationAfterSeconds: input.Some(r.number("starvation_after_seconds", form.Starvation)),
+			TickIntervalMS:         input.Some(r.required("tick_interval_ms", r.span("tick_interval_ms", form.Tick, time.Millisecond))),
+			MaxIssuesPerTick:       input.Some(r.required("max_issues_per_tick", r.number("max_issues_per_tick", form.PerTick))),
+			StarvationAfterSeconds: input.Some(r.span("starvation_after_seconds", form.Starvation, time.Second)),
 			CompanyIssuesPerTick:   input.Some(r.number("company_issues_per_tick", form.CompanyPerTick)),
 			CompanyConcurrentRuns:  input.Some(r.number("company_concurrent_runs", form.CompanyConcurrent)),
-			AgentIssuesPerMinute:   input.Some(r.requiredNumber("agent_issues_per_minute", form.AgentPerMinute)),
+			AgentIssuesPerMinute:   input.Some(r.required("agent_issues_per_minute", r.number("agent_issues_per_minute", form.AgentPerMinute))),
 		}
 		if r.err == nil {
 			if _, r.err = s.Companies.Update(v.ctx, v.actor, c.ID, change); r.err == nil {
@@ -47,7 +47,7 @@ func (s *server) retention(v *visit) error {
 		if err := v.bind(&form); err != nil {
 			return err
 		}
-		retention := companies.Retention{IssuesDays: r.number("keep_issues_days", form.IssuesDays), OutputDays: r.number("keep_output_days", form.OutputDays)}
+		retention := companies.Retention{IssuesDays: r.span("keep_issues_days", form.IssuesDays, day), OutputDays: r.span("keep_output_days", form.OutputDays, day)}
 		switch {
 		case r.err != nil:
 		case form.Weighed == form.Setting() || retention == companies.Retention{}:

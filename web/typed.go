@@ -41,14 +41,26 @@ func (r *reader) number(field, typed string) *int32 {
 	}
 	n, err := strconv.ParseInt(typed, 10, 32)
 	if err != nil {
-		r.note(fault.Field(field, "%q is not a whole number within the limits. Use digits alone.", words.Excerpt(typed)))
+		r.note(fault.Field(field, "%q is not a whole number up to 2,147,483,647.", words.Excerpt(typed)))
 		return nil
 	}
 	return new(int32(n))
 }
 
-func (r *reader) requiredNumber(field, typed string) int32 {
-	if n := r.number(field, typed); n != nil {
+var withUnit = regexp.MustCompile(`^(\d{1,6}(?:\.\d+)?) *(ms|s|m|h|d|w)(?:illisecond|ec|econd|in|inute|r|our|ay|eek)?s?$`)
+
+// span reads a length of time in the given unit, as a number or with a unit of its own: "90", "2 h".
+func (r *reader) span(field, typed string, unit time.Duration) *int32 {
+	if parts := withUnit.FindStringSubmatch(strings.ToLower(input.Trim(typed))); parts != nil {
+		n, _ := strconv.ParseFloat(parts[1], 64)
+		size := map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": 7 * day}[parts[2]]
+		typed = strconv.FormatFloat(n*float64(size)/float64(unit), 'f', -1, 64)
+	}
+	return r.number(field, typed)
+}
+
+func (r *reader) required(field string, n *int32) int32 {
+	if n != nil {
 		return *n
 	}
 	r.note(fault.Field(field, "This needs a number."))
@@ -103,6 +115,9 @@ func (s *server) readTime(v *visit) error {
 	var reading, problem string
 	if at := r.time("time", v.value(v.value("field"))); at != nil {
 		reading = at.In(v.Zone).Format("Monday 2 January 2006, 15:04 MST") + " (" + v.Relative(*at) + ")"
+		if at.Before(v.Now) {
+			reading, problem = "", reading+" has passed already."
+		}
 	} else if r.err != nil {
 		problem = fault.Of(r.err).Message
 	}

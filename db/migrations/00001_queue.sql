@@ -166,6 +166,7 @@ CREATE INDEX issues_pinned ON issues (assigned_agent_id, pinned_at, number)
 CREATE INDEX issues_due ON issues (ready_at, number) WHERE state = 'scheduled';
 CREATE INDEX issues_due_by_agent ON issues (assigned_agent_id, priority, ready_at, number) WHERE state = 'scheduled';
 CREATE INDEX issues_due_by_company ON issues (company_id, priority, ready_at, number) WHERE state = 'scheduled';
+CREATE INDEX issues_dated ON issues (company_id, due_at, number) WHERE state < 'scheduled' AND due_at IS NOT NULL;
 CREATE UNIQUE INDEX idempotency_key_is_unique_in_company ON issues (company_id, idempotency_key)
   WHERE idempotency_key IS NOT NULL;
 

@@ -22,13 +22,15 @@ func addHistory(ctx context.Context, store *queries.Store, company uuid.UUID, te
 	// The minute that has just ended is left to the worker.
 	end := now.Truncate(time.Minute).Add(-time.Minute)
 	minutes := make([]depth.Minute, day)
+	drift := 0.0
 	for i := range minutes {
-		ago := float64(day - i)
-		load := 1 + 0.35*math.Sin(ago/170) + 0.18*math.Sin(ago/11) + 1.1*math.Exp(-math.Pow((ago-420)/70, 2))
+		ago, surge := float64(day-i), random.NormFloat64()
+		drift = 0.97*drift + 0.025*surge
+		load := 1 + 0.35*math.Sin(ago/170) + drift + 1.1*math.Exp(-math.Pow((ago-420)/70, 2))
 		minutes[i] = depth.Minute{At: end.Add(-time.Duration(ago) * time.Minute), Agents: make(map[uuid.UUID]*depth.Sample)}
 		for weight, name := range []string{"triager", "writer", "reviewer"} {
 			sample := &depth.Sample{
-				Arrived:   int64(load*(3-1.5*math.Cos(ago/11)) + random.Float64()*1.5),
+				Arrived:   int64(max(0, load*3+surge) + random.Float64()*1.5),
 				Completed: int64(load*3 + random.Float64()*1.5),
 			}
 			for level, share := range shares {

@@ -53,7 +53,7 @@ func Field(field, format string, args ...any) error {
 // Missing is the answer for what does not exist and for what belongs to
 // another company. The two must look the same.
 func Missing() error {
-	return New(NotFound, "Nothing was found at this address. It may have been deleted, or belong to another company.")
+	return New(NotFound, "Nothing was found at this address. It may have been deleted, or belong to a company that you are not in.")
 }
 
 // Within moves err's fields under a prefix, as in "issues[3].title".

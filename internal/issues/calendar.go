@@ -12,7 +12,7 @@ import (
 	"docket/queries"
 )
 
-// ScheduledBetween returns the first few scheduled issues that fall due between each bound and the next.
+// ScheduledBetween returns the first few open issues that fall due between each bound and the next.
 func (s *Service) ScheduledBetween(ctx context.Context, actor access.Actor, company uuid.UUID, bounds []time.Time, limit int32) ([][]Heading, error) {
 	if err := actor.Require(access.Read, company); err != nil {
 		return nil, err
@@ -26,7 +26,11 @@ func (s *Service) ScheduledBetween(ctx context.Context, actor access.Actor, comp
 				return nil, err
 			}
 			keys = slices.DeleteFunc(keys, func(key paging.Key) bool { return !key.Time.Before(bounds[i+1]) })
-			if periods[i], err = headingsByNumber(ctx, q, numbersOf(keys)); err != nil {
+			dated, err := q.ListDated(ctx, queries.ListDatedParams{CompanyID: company, Since: bounds[i], Until: bounds[i+1], PageSize: limit})
+			if err != nil {
+				return nil, err
+			}
+			if periods[i], err = headingsByNumber(ctx, q, append(numbersOf(keys), dated...)); err != nil {
 				return nil, err
 			}
 		}

@@ -96,7 +96,7 @@ func TestSearchInALargeCompany(t *testing.T) {
 	w, service, agent := setUp(t)
 	old := w.Issue(agent, "O'Brien's back\\slash & co")
 	w.Issues(agent, "low", 6000, 0)
-	for query, want := range map[string]int64{"brien": 1, `o'brien back\`: 1, "LOW": 6000, "low 599": 11, "#1": 1, " # 2 ": 1, "#999999": 0, "!!:*": 0, "nothing": 0} {
+	for query, want := range map[string]int64{"brien": 1, `o'brien back\`: 1, "LOW": 6000, "low 599": 11, "#1": 1, "6001": 1, "6000": 2, " # 2 ": 1, "#999999": 0, "!!:*": 0, "nothing": 0} {
 		if got := fixture.Must(service.Count(ctx, fixture.Owner, w.Company, issues.Filter{Query: query})); got != want {
 			t.Errorf("%q found %d, want %d", query, got, want)
 		}

@@ -21,22 +21,23 @@ const (
 	recentWindow = 5000
 )
 
-// NumberIn returns the number that a query such as "#42" names.
-func NumberIn(query string) (int64, bool) {
-	digits, marked := strings.CutPrefix(strings.TrimSpace(query), "#")
-	number, err := strconv.ParseInt(strings.TrimSpace(digits), 10, 64)
-	return number, marked && err == nil
-}
-
 // search returns the keys of the next n issues that match the query, newest first.
 func (f Filter) search(ctx context.Context, q *queries.Queries, company uuid.UUID, after paging.Key, n int32) ([]paging.Key, error) {
-	var numbers []int64
+	before := cmp.Or(after.Number, math.MaxInt64)
+	digits, marked := strings.CutPrefix(f.Query, "#")
+	number, notNumber := strconv.ParseInt(strings.TrimSpace(digits), 10, 64)
+	var named, numbers []int64
 	var err error
-	if number, ok := NumberIn(f.Query); ok {
-		numbers, err = f.byNumber(ctx, q, company, number)
-	} else {
-		numbers, err = f.byWords(ctx, q, company, cmp.Or(after.Number, math.MaxInt64), n)
+	if notNumber == nil && number < before {
+		named, err = f.byNumber(ctx, q, company, number)
 	}
+	// Without the "#" a number may be a word of a title too.
+	if err == nil && (notNumber != nil || !marked) {
+		numbers, err = f.byWords(ctx, q, company, before, n)
+	}
+	numbers = append(numbers, named...)
+	slices.SortFunc(numbers, func(a, b int64) int { return cmp.Compare(b, a) })
+	numbers = slices.Compact(numbers)
 	keys := make([]paging.Key, len(numbers))
 	for i, number := range numbers {
 		keys[i].Number = number

@@ -1,6 +1,7 @@
 package wallclock
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -13,10 +14,11 @@ import (
 
 var (
 	span          = regexp.MustCompile(`^(?:in )?(an?|\d{1,5}) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)$`)
-	clock         = regexp.MustCompile(`^(\d{1,2})(?:[:.h](\d\d)(?::(\d\d))?)? ?(am|pm)?$`)
+	clock         = regexp.MustCompile(`^(\d{1,2})(?:[:.h]?(\d\d)(?::(\d\d))?)? ?(am|pm)?$`)
 	endsInClock   = regexp.MustCompile(`^(?:(.*?) )?(\d{1,2}(?:[:.h]\d\d(?::\d\d)? ?(?:am|pm)?| ?(?:am|pm))|noon|midnight)$`)
-	timeOfDayHint = regexp.MustCompile(`\d[:h]\d| \d\d?\.\d\d$|\d ?[ap]m|noon|midnight|now|^ *in |(min|hour|week)`)
+	timeOfDayHint = regexp.MustCompile(`\d[:h]\d|at \d|^ *\d{4} *$| \d\d?\.\d\d$|\d ?[ap]m|noon|midnight|now|^ *in |(min|hour|week)`)
 	isoT          = regexp.MustCompile(`(\d)t(\d)`)
+	atHour        = regexp.MustCompile(`\b(?:at|until) (\d\d?)$|^(\d\d)(\d\d)$`)
 	ordinal       = regexp.MustCompile(`(\d)(st|nd|rd|th)\b`)
 	filler        = regexp.MustCompile(`\b(at|on|until|next)\b|,`)
 	numericDate   = regexp.MustCompile(`^(\d{1,2})([/.-])(\d{1,2})[/.-](\d{4})$`)
@@ -55,6 +57,13 @@ func Parse(field, typed string, now time.Time, zone *time.Location) (time.Time, 
 		return at, Check(field, at)
 	}
 	text := ordinal.ReplaceAllString(isoT.ReplaceAllString(strings.ToLower(typed), "$1 $2"), "$1")
+	if parts := atHour.FindStringSubmatch(text); parts != nil {
+		text = strings.TrimSuffix(text, parts[0]) + parts[1] + parts[2] + ":" + cmp.Or(parts[3], "00")
+	}
+	// The zone's own abbreviation may follow, as it does wherever Docket writes a time.
+	for _, season := range []time.Time{now, now.AddDate(0, 4, 0), now.AddDate(0, 8, 0)} {
+		text = strings.TrimSuffix(text, strings.ToLower(season.In(zone).Format(" MST")))
+	}
 	text = strings.Join(strings.Fields(filler.ReplaceAllString(text, " ")), " ")
 	if text == "now" {
 		return now, nil

@@ -12,7 +12,7 @@ func TestTimesAsPeopleTypeThem(t *testing.T) {
 	berlin, now := fixture.Must(wallclock.Zone("berlin")), fixture.Time("2027-03-26T15:00:00+01:00") // a Friday
 	for want, spellings := range map[string][]string{
 		"2027-03-26T16:00:00+01:00": {"in an hour", "In 60 minutes", "1h", "16:00", "4pm", " today 4 PM ", "Friday 16:00", "2027-03-26T17:00:00+02:00"},
-		"2027-03-27T14:00:00+01:00": {"14:00", "until 14.00", "tomorrow at 2pm"},
+		"2027-03-27T14:00:00+01:00": {"14:00", "until 14.00", "1400", "tomorrow at 14", "Sat 27 Mar 14:00 CET", "tomorrow at 2pm"},
 		"2027-03-28T03:30:00+02:00": {"2027-03-28 02:30"},
 		"2027-03-28T15:00:00+02:00": {"in 2 days"},
 		"2027-10-31T02:30:00+02:00": {"2027-10-31 02:30"},
@@ -42,7 +42,7 @@ func TestZones(t *testing.T) {
 	for typed, want := range map[string]string{" europe/berlin": "Europe/Berlin", "New York": "America/New_York", "utc": "UTC"} {
 		fixture.Equal(t, fixture.Must(wallclock.Zone(typed)).String(), want)
 	}
-	for _, typed := range []string{"", "Local", "localtime", "Mars/Olympus", "../etc/passwd"} {
+	for _, typed := range []string{"", "Local", "localtime", "Mars/Olympus", "est", "../etc/passwd"} {
 		_, err := wallclock.Zone(typed)
 		fixture.Refused(t, err, fault.Invalid, "is not a time zone")
 	}

@@ -17,6 +17,10 @@ import (
 // Zone finds an IANA time zone by its name in any case, or by its city alone.
 func Zone(name string) (*time.Location, error) {
 	name = strings.ReplaceAll(input.Trim(name), " ", "_")
+	// These two exist, but have no summer time, which nobody who types them expects.
+	if city, ok := map[string]string{"EST": "America/New_York", "MST": "America/Denver"}[strings.ToUpper(name)]; ok {
+		return nil, fault.Field("timezone", "%s is not a time zone that follows summer time. Use a city, such as %s.", name, city)
+	}
 	titled := []byte(strings.ToLower(name))
 	for i, c := range titled {
 		if (i == 0 || strings.IndexByte("/_-", titled[i-1]) >= 0) && 'a' <= c && c <= 'z' {

@@ -24,6 +24,8 @@
   document.addEventListener("click", (event) => {
     const control = event.target.closest("[data-close], [data-fill], [data-copy], [data-shortcuts]");
     document.querySelectorAll(".switcher[open]").forEach((menu) => { menu.open = menu.contains(event.target); });
+    // The second half of a double click sends nothing, unless repeating is the button's point.
+    if (event.detail > 1 && event.target.closest("button:not([data-key])")?.form) event.preventDefault();
     if (!control) return;
     const { close, fill, copy, shortcuts } = control.dataset;
     const host = control.closest("dialog, #editor");

@@ -21,6 +21,8 @@
       if (pending > 0 || busy()) event.preventDefault();
       return;
     }
+    // A search is one step of history, not one for each letter.
+    if (ctx.sourceEvent?.target?.id === "search" && new URLSearchParams(location.search).get("q")) [ctx.push, ctx.replace] = ["false", "true"];
     // An older poll must not land on top of this request's answer.
     if (live()) htmx.trigger(live(), "htmx:abort", {}, false);
     pending++;

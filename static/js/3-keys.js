@@ -27,13 +27,29 @@
 
   function move(step) {
     const rows = [...document.querySelectorAll(".issue-row")];
-    rows[Math.max(0, rows.indexOf(row()) + step)]?.querySelector("[data-title]").focus();
+    const next = row() ? rows[rows.indexOf(row()) + step] : rows.find((each) => each.getBoundingClientRect().top >= 0);
+    next?.querySelector("[data-title]").focus();
   }
 
   function press(key) {
     const selector = `[data-key="${key}"]`;
-    (row()?.querySelector(selector) ?? document.querySelector(`${selector}:not(.issue-row *)`))?.click();
+    const control = row()?.querySelector(selector) ?? document.querySelector(`${selector}:not(.issue-row *)`);
+    if (control?.tagName === "A") [opening, ahead] = [control, ""];
+    control?.click();
   }
+
+  // What is typed while a form is on its way belongs in that form, and is no shortcut.
+  let opening, ahead;
+  document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+    if (!opening || ctx.sourceElement.id === "live") return;
+    const field = document.activeElement;
+    if (field.matches("input")) {
+      field.value += ahead;
+      field.setSelectionRange(field.value.length, field.value.length);
+      if (ahead) field.dispatchEvent(new Event("input", { bubbles: true }));
+    }
+    opening = null;
+  });
 
   const keys = {
     c: () => press("c"),
@@ -52,7 +68,14 @@
     const { key, target } = event;
     const modified = event.ctrlKey || event.metaKey;
     const typing = target.matches('textarea, select, input:not([type="checkbox"])');
-    if (key === "Enter" && modified && target.form) {
+    if (opening && !modified) {
+      event.preventDefault();
+      ahead = key === "Backspace" ? ahead.slice(0, -1) : ahead + (key.length === 1 ? key : "");
+    } else if (key === "Enter" && !modified && target.matches("#schedule input")) {
+      // The form has two meanings. Only in the count does Enter say which.
+      event.preventDefault();
+      if (target.name === "count") document.getElementById("seed").click();
+    } else if (key === "Enter" && modified && target.form) {
       event.preventDefault();
       target.form.requestSubmit();
     } else if (document.querySelector("dialog[open]") || modified || event.altKey) {

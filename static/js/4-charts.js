@@ -54,7 +54,7 @@
       ],
       bands: stacked ? series.slice(1).map((s, i) => ({ series: [i + 1, i + 2] })) : [],
       series: [
-        { label: "At", value: (u, v, i, t) => when(state.chart.times[t ?? latest()], { ...DAY, ...CLOCK, timeZoneName: "short" }) },
+        { label: document.documentElement.dataset.zone, value: (u, v, i, t) => when(state.chart.times[t ?? latest()], { ...DAY, ...CLOCK }) },
         ...series.map((s, i) => ({
           label: s.label,
           stroke: colour(element, s.colour),
