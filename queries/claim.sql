@@ -4,13 +4,20 @@ SELECT clock()::timestamptz;
 -- name: WakeWorkers :exec
 SELECT pg_notify('docket', 'work');
 
--- name: CompaniesWithWork :many
--- The probe reads the line backwards, because started issues leave dead entries at its head.
-SELECT c.id FROM companies c
-WHERE NOT is_paused(c.paused, c.paused_until)
-  AND ((SELECT true FROM issues i WHERE i.company_id = c.id AND i.state = 'ready'
-        ORDER BY i.priority, i.created_at DESC, i.number DESC LIMIT 1)
-       OR EXISTS (SELECT FROM agents a WHERE a.company_id = c.id AND a.run_every_tick OFFSET 0));
+-- name: Survey :one
+-- Whether any scheduled issue is due, the seconds until the next that is not, and which companies have work.
+-- That probe reads the line backwards, because started issues leave dead entries at its head.
+SELECT due.overdue, due.seconds, ARRAY(
+  SELECT c.id FROM companies c
+  WHERE @with_companies::boolean AND NOT is_paused(c.paused, c.paused_until)
+    AND ((SELECT true FROM issues i WHERE i.company_id = c.id AND i.state = 'ready'
+          ORDER BY i.priority, i.created_at DESC, i.number DESC LIMIT 1)
+         OR EXISTS (SELECT FROM agents a WHERE a.company_id = c.id AND a.run_every_tick OFFSET 0)))::uuid[] AS companies
+FROM (SELECT
+  coalesce((SELECT true FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
+            ORDER BY ready_at DESC, number DESC LIMIT 1), false)::boolean AS overdue,
+  least((SELECT date_part('epoch', ready_at - clock()) FROM issues WHERE state = 'scheduled' AND ready_at > clock()
+         ORDER BY ready_at, number LIMIT 1), 3600)::double precision AS seconds) due;
 
 -- name: AwaitCompany :exec
 SELECT FROM company_states WHERE company_id = $1 FOR NO KEY UPDATE;

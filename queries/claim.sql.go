@@ -129,35 +129,6 @@ func (q *Queries) Candidates(ctx context.Context, companyIDs []uuid.UUID, onlyAg
 	return items, nil
 }
 
-const companiesWithWork = `-- name: CompaniesWithWork :many
-SELECT c.id FROM companies c
-WHERE NOT is_paused(c.paused, c.paused_until)
-  AND ((SELECT true FROM issues i WHERE i.company_id = c.id AND i.state = 'ready'
-        ORDER BY i.priority, i.created_at DESC, i.number DESC LIMIT 1)
-       OR EXISTS (SELECT FROM agents a WHERE a.company_id = c.id AND a.run_every_tick OFFSET 0))
-`
-
-// The probe reads the line backwards, because started issues leave dead entries at its head.
-func (q *Queries) CompaniesWithWork(ctx context.Context) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, companiesWithWork)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []uuid.UUID
-	for rows.Next() {
-		var id uuid.UUID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const companyRunning = `-- name: CompanyRunning :one
 SELECT count(*) FROM agents a,
   LATERAL (SELECT 1 FROM runs r WHERE r.agent_id = a.id AND r.finished_at IS NULL OFFSET 0) unfinished
@@ -672,6 +643,35 @@ func (q *Queries) StartIssues(ctx context.Context, ids []uuid.UUID) ([]Issue, er
 		return nil, err
 	}
 	return items, nil
+}
+
+const survey = `-- name: Survey :one
+SELECT due.overdue, due.seconds, ARRAY(
+  SELECT c.id FROM companies c
+  WHERE $1::boolean AND NOT is_paused(c.paused, c.paused_until)
+    AND ((SELECT true FROM issues i WHERE i.company_id = c.id AND i.state = 'ready'
+          ORDER BY i.priority, i.created_at DESC, i.number DESC LIMIT 1)
+         OR EXISTS (SELECT FROM agents a WHERE a.company_id = c.id AND a.run_every_tick OFFSET 0)))::uuid[] AS companies
+FROM (SELECT
+  coalesce((SELECT true FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
+            ORDER BY ready_at DESC, number DESC LIMIT 1), false)::boolean AS overdue,
+  least((SELECT date_part('epoch', ready_at - clock()) FROM issues WHERE state = 'scheduled' AND ready_at > clock()
+         ORDER BY ready_at, number LIMIT 1), 3600)::double precision AS seconds) due
+`
+
+type SurveyRow struct {
+	Overdue   bool
+	Seconds   float64
+	Companies []uuid.UUID
+}
+
+// Whether any scheduled issue is due, the seconds until the next that is not, and which companies have work.
+// That probe reads the line backwards, because started issues leave dead entries at its head.
+func (q *Queries) Survey(ctx context.Context, withCompanies bool) (SurveyRow, error) {
+	row := q.db.QueryRow(ctx, survey, withCompanies)
+	var i SurveyRow
+	err := row.Scan(&i.Overdue, &i.Seconds, &i.Companies)
+	return i, err
 }
 
 const wakeWorkers = `-- name: WakeWorkers :exec

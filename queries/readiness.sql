@@ -1,13 +1,5 @@
 -- An UPDATE that changes nothing makes the trigger work out an issue's state afresh.
 
--- name: NextDue :one
--- Whether any scheduled issue is due, and the seconds until the next one that is not (an hour at most).
-SELECT
-  coalesce((SELECT true FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
-            ORDER BY ready_at DESC, number DESC LIMIT 1), false)::boolean AS overdue,
-  least((SELECT date_part('epoch', ready_at - clock()) FROM issues WHERE state = 'scheduled' AND ready_at > clock()
-         ORDER BY ready_at, number LIMIT 1), 3600)::double precision AS seconds;
-
 -- name: PromoteDue :execrows
 UPDATE issues SET status = status WHERE id = ANY (ARRAY(
   SELECT id FROM issues WHERE state = 'scheduled' AND ready_at <= clock()

@@ -33,35 +33,14 @@ func (q *Queries) DependantsAfter(ctx context.Context, after uuid.UUID, batch in
 	return items, nil
 }
 
-const nextDue = `-- name: NextDue :one
-
-SELECT
-  coalesce((SELECT true FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
-            ORDER BY ready_at DESC, number DESC LIMIT 1), false)::boolean AS overdue,
-  least((SELECT date_part('epoch', ready_at - clock()) FROM issues WHERE state = 'scheduled' AND ready_at > clock()
-         ORDER BY ready_at, number LIMIT 1), 3600)::double precision AS seconds
-`
-
-type NextDueRow struct {
-	Overdue bool
-	Seconds float64
-}
-
-// An UPDATE that changes nothing makes the trigger work out an issue's state afresh.
-// Whether any scheduled issue is due, and the seconds until the next one that is not (an hour at most).
-func (q *Queries) NextDue(ctx context.Context) (NextDueRow, error) {
-	row := q.db.QueryRow(ctx, nextDue)
-	var i NextDueRow
-	err := row.Scan(&i.Overdue, &i.Seconds)
-	return i, err
-}
-
 const promoteDue = `-- name: PromoteDue :execrows
+
 UPDATE issues SET status = status WHERE id = ANY (ARRAY(
   SELECT id FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
   ORDER BY ready_at, number LIMIT $1::integer FOR NO KEY UPDATE SKIP LOCKED))
 `
 
+// An UPDATE that changes nothing makes the trigger work out an issue's state afresh.
 func (q *Queries) PromoteDue(ctx context.Context, batch int32) (int64, error) {
 	result, err := q.db.Exec(ctx, promoteDue, batch)
 	if err != nil {

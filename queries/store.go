@@ -62,7 +62,7 @@ const PromotionBatch = 2000
 // fallen due, in case no worker is there to do it.
 func ReadNow[T any](ctx context.Context, s *Store, fn func(*Queries) (T, error)) (result T, err error) {
 	err = s.Write(ctx, func(q *Queries) error {
-		due, err := q.NextDue(ctx)
+		due, err := q.Survey(ctx, false)
 		if err == nil && due.Overdue {
 			_, err = q.PromoteDue(ctx, PromotionBatch)
 		}

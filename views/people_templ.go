@@ -280,7 +280,7 @@ func Members(p Page, roster accounts.Roster, link string) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					for _, invitation := range roster.Invitations {
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 22, "<tr><td>")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 22, "<tr class=\"stacks\"><td>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

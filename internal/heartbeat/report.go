@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"runtime"
 	"slices"
 	"time"
 
@@ -36,6 +37,7 @@ func (w *Worker) reportLoop(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-hasEnded:
+			w.gather()
 		case <-ticker.C:
 			periodic = true
 		case <-revoked:
@@ -56,6 +58,18 @@ func (w *Worker) reportLoop(ctx context.Context) {
 		cancel()
 		if ctx.Err() == nil {
 			trouble.note(errors.Join(errs...))
+		}
+	}
+}
+
+// gather lets runs that are about to end do so, because a report costs much the same for one as for many.
+func (w *Worker) gather() {
+	for range 20 {
+		runtime.Gosched()
+		select {
+		case <-w.hasEnded:
+		default:
+			return
 		}
 	}
 }

@@ -130,7 +130,9 @@ func (w *Worker) tick(ctx context.Context) (queue.Claimed, error) {
 	asked := time.Now()
 	claimCtx, cancel := context.WithTimeout(ctx, statementTimeout)
 	defer cancel()
-	claimed, err := w.queue.Claim(claimCtx, queue.Claimant{WorkerID: w.id, Slots: w.config.Slots - w.running(), Lease: w.config.Lease})
+	// Filling half the slots at a time lets one batch's results be saved while the next is claimed.
+	slots := min(w.config.Slots-w.running(), (w.config.Slots+1)/2)
+	claimed, err := w.queue.Claim(claimCtx, queue.Claimant{WorkerID: w.id, Slots: slots, Lease: w.config.Lease})
 	if err != nil {
 		return queue.Claimed{}, err
 	}
@@ -138,6 +140,9 @@ func (w *Worker) tick(ctx context.Context) (queue.Claimed, error) {
 	defer w.mu.Unlock()
 	for _, start := range claimed.Starts {
 		w.launch(ctx, start, asked)
+	}
+	if len(claimed.Starts) == slots && len(w.runs) < w.config.Slots {
+		claimed.Again = 0
 	}
 	return claimed, nil
 }

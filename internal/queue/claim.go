@@ -44,14 +44,10 @@ const contendedRetry = 10 * time.Millisecond
 // Claim starts as many issues as the limits and the worker's slots allow, in fair order.
 func (qu *Queue) Claim(ctx context.Context, worker Claimant) (Claimed, error) {
 	return qu.attempt(ctx, claim{worker: &worker.WorkerID, slots: worker.Slots, lease: worker.Lease}, func(c *claim) error {
-		if c.slots == 0 {
+		if c.slots == 0 || len(c.busy) == 0 {
 			return nil
 		}
-		companies, err := c.q.CompaniesWithWork(ctx)
-		if err != nil || len(companies) == 0 {
-			return err
-		}
-		return c.run(ctx, companies)
+		return c.run(ctx, c.busy)
 	})
 }
 
@@ -60,21 +56,27 @@ func (qu *Queue) Claim(ctx context.Context, worker Claimant) (Claimed, error) {
 // again, which would wait for anyone who holds its agent.
 func (qu *Queue) attempt(ctx context.Context, blank claim, work func(*claim) error) (Claimed, error) {
 	var c claim
-	var promoted bool
-	err := qu.store.Write(ctx, func(q *queries.Queries) (err error) {
-		c = blank
-		c.q = q
-		if promoted, err = c.promote(ctx); err != nil || promoted {
-			return err
-		}
-		return work(&c)
-	})
-	if blank = c; err == nil && promoted {
-		err = qu.store.Write(ctx, func(q *queries.Queries) error {
+	var promoted int64
+	pass := func(promote bool) error {
+		return qu.store.Write(ctx, func(q *queries.Queries) error {
 			c = blank
-			c.q = q
+			c.q, c.flooded = q, !promote && promoted == queries.PromotionBatch
+			survey, err := q.Survey(ctx, c.puller == nil)
+			if err == nil && promote && survey.Overdue {
+				promoted, err = q.PromoteDue(ctx, queries.PromotionBatch)
+			}
+			if err != nil || promote && promoted > 0 {
+				return err
+			}
+			if c.busy, c.Again = survey.Companies, time.Duration(survey.Seconds*float64(time.Second)); promoted > 0 && survey.Overdue {
+				c.Again = 0
+			}
 			return work(&c)
 		})
+	}
+	err := pass(true)
+	if err == nil && promoted > 0 {
+		err = pass(false)
 	}
 	return c.Claimed, err
 }
@@ -89,25 +91,13 @@ type claim struct {
 	lease  time.Duration
 
 	now       time.Time
-	flooded   bool // more issues are due than one batch promotes
+	busy      []uuid.UUID // companies that have work
+	flooded   bool        // more issues are due than one batch promotes
 	companies map[uuid.UUID]*company
 	agents    map[uuid.UUID]*agent
 }
 
 func (c *claim) againIn(d time.Duration) { c.Again = max(0, min(c.Again, d)) }
-
-// promote makes ready the scheduled issues whose time has come.
-func (c *claim) promote(ctx context.Context) (bool, error) {
-	due, err := c.q.NextDue(ctx)
-	if c.Again = time.Duration(due.Seconds * float64(time.Second)); err != nil || !due.Overdue {
-		return false, err
-	}
-	promoted, err := c.q.PromoteDue(ctx, queries.PromotionBatch)
-	if c.flooded = promoted == queries.PromotionBatch; c.flooded {
-		c.Again = 0
-	}
-	return promoted > 0, err
-}
 
 func (c *claim) run(ctx context.Context, companyIDs []uuid.UUID) error {
 	contenders, err := c.gather(ctx, companyIDs)

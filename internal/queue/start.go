@@ -99,32 +99,24 @@ func (c *claim) save(ctx context.Context) error {
 	if len(c.Starts) == 0 {
 		return nil
 	}
-	if err := c.q.InsertRuns(ctx, c.runs()); err != nil {
-		return err
-	}
-	if err := c.q.SaveAgentStates(ctx, c.agentStates()); err != nil {
-		return err
-	}
-	for id, co := range c.companies {
-		if !co.started {
-			continue
+	return c.q.Together(ctx, func(q *queries.Queries) {
+		_ = q.InsertRuns(ctx, c.runs())
+		_ = q.SaveAgentStates(ctx, c.agentStates())
+		for id, co := range c.companies {
+			if co.started {
+				_ = q.SaveCompanyState(ctx, queries.SaveCompanyStateParams{
+					CompanyID: id, Tick: co.tick, TickStarts: co.tickStarts, LastTurn: co.LastTurn, Jumps: int32(co.Jumps),
+				})
+			}
 		}
-		if err := c.q.SaveCompanyState(ctx, queries.SaveCompanyStateParams{
-			CompanyID: id, Tick: co.tick, TickStarts: co.tickStarts, LastTurn: co.LastTurn, Jumps: int32(co.Jumps),
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
+	})
 }
 
 func (c *claim) runs() queries.InsertRunsParams {
 	runs := queries.InsertRunsParams{WorkerID: c.worker, StartedAt: c.now, LeaseExpiresAt: c.now.Add(c.lease)}
+	noIssue := &queries.Issue{ReadyAt: c.now}
 	for _, start := range c.Starts {
-		issue := start.Issue
-		if issue == nil {
-			issue = &queries.Issue{ReadyAt: c.now}
-		}
+		issue := cmp.Or(start.Issue, noIssue)
 		runs.IDs = append(runs.IDs, start.RunID)
 		runs.CompanyIDs = append(runs.CompanyIDs, start.CompanyID)
 		runs.AgentIDs = append(runs.AgentIDs, start.AgentID)
