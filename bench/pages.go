@@ -74,7 +74,7 @@ func (c company) timePages(s served, label string, repeats int) {
 			/api/issues/ISSUE/runs /api/companies/~/agents /api/agents/AGENT/queue /api/companies/~/queue-depth /api/companies/~/queue-depth/history?range=30d
 			/api/companies/~/schedules`,
 		"search": `/c/~/issues?q=report /c/~/issues?q=fix+bill /c/~/issues?q=77777 /c/~/issues?q=zeppelin /c/~/issues?q=%23500 /c/~/issues?q=report+77777
-			/c/~/issues?q=review&tab=failed /c/~/issues?q=review&agent=AGENT`,
+			/c/~/issues?q=review&tab=failed /c/~/issues?q=webhook+triage&tab=done /c/~/issues?q=review&agent=AGENT`,
 		"metrics": "/metrics",
 	} {
 		type timing struct {

@@ -7,17 +7,24 @@ SELECT agent_id, priority,
 FROM live_counts WHERE company_id = $1 AND state <= 'running' GROUP BY agent_id, priority;
 
 -- name: CountByState :many
-SELECT state, sum(n)::bigint AS n FROM live_counts
-WHERE company_id = @company_id
-  AND (sqlc.narg(agent_id)::uuid IS NULL OR agent_id = sqlc.narg(agent_id))
-  AND (sqlc.narg(priority)::priority IS NULL OR priority = sqlc.narg(priority))
-GROUP BY state;
+SELECT c.state::state AS state, sum(c.n)::bigint AS n FROM (
+  SELECT t.state, t.priority, t.n FROM company_counts t WHERE t.company_id = @company_id AND sqlc.narg(agent_id)::uuid IS NULL
+  UNION ALL
+  SELECT a.state, a.priority, a.n FROM issue_counts a WHERE a.company_id = @company_id AND a.agent_id = sqlc.narg(agent_id)
+  UNION ALL
+  SELECT p.state, p.priority, p.n FROM pending_counts p
+  WHERE p.company_id = @company_id AND (sqlc.narg(agent_id)::uuid IS NULL OR p.agent_id = sqlc.narg(agent_id))) c
+WHERE sqlc.narg(priority)::priority IS NULL OR c.priority = sqlc.narg(priority)
+GROUP BY c.state;
+
+-- name: LongestWaiting :many
+SELECT number, ready_at FROM issues WHERE company_id = $1 AND state = 'ready' ORDER BY ready_at LIMIT 1;
 
 -- name: OldestReady :many
 -- When the longest-waiting issue of each given level became ready.
-SELECT want.agent_id::uuid AS agent_id, want.level::priority AS priority, oldest.ready_at, oldest.number
+SELECT want.agent_id::uuid AS agent_id, oldest.ready_at
 FROM (SELECT unnest(@agent_ids::uuid[]) AS agent_id, unnest(@levels::text[])::priority AS level) want,
-  LATERAL (SELECT ready_at, number FROM issues
+  LATERAL (SELECT ready_at FROM issues
            WHERE assigned_agent_id = want.agent_id AND state = 'ready' AND priority = want.level
            ORDER BY ready_at LIMIT 1) oldest;
 
@@ -31,6 +38,10 @@ WITH taken AS (
   INSERT INTO issue_counts AS c (company_id, agent_id, state, priority, n)
   SELECT company_id, agent_id, state, priority, sum(n) FROM taken GROUP BY 1, 2, 3, 4 HAVING sum(n) <> 0
   ON CONFLICT ON CONSTRAINT issue_counts_key DO UPDATE SET n = c.n + excluded.n
+), totalled AS (
+  INSERT INTO company_counts AS c (company_id, state, priority, n)
+  SELECT company_id, state, priority, sum(n) FROM taken GROUP BY 1, 2, 3 HAVING sum(n) <> 0
+  ON CONFLICT (company_id, state, priority) DO UPDATE SET n = c.n + excluded.n
 )
 SELECT count(*) FROM taken;
 

@@ -130,11 +130,15 @@ func (q *Queries) CompanySamples(ctx context.Context, companyID uuid.UUID, stepM
 }
 
 const countByState = `-- name: CountByState :many
-SELECT state, sum(n)::bigint AS n FROM live_counts
-WHERE company_id = $1
-  AND ($2::uuid IS NULL OR agent_id = $2)
-  AND ($3::priority IS NULL OR priority = $3)
-GROUP BY state
+SELECT c.state::state AS state, sum(c.n)::bigint AS n FROM (
+  SELECT t.state, t.priority, t.n FROM company_counts t WHERE t.company_id = $1 AND $2::uuid IS NULL
+  UNION ALL
+  SELECT a.state, a.priority, a.n FROM issue_counts a WHERE a.company_id = $1 AND a.agent_id = $2
+  UNION ALL
+  SELECT p.state, p.priority, p.n FROM pending_counts p
+  WHERE p.company_id = $1 AND ($2::uuid IS NULL OR p.agent_id = $2)) c
+WHERE $3::priority IS NULL OR c.priority = $3
+GROUP BY c.state
 `
 
 type CountByStateRow struct {
@@ -221,6 +225,10 @@ WITH taken AS (
   INSERT INTO issue_counts AS c (company_id, agent_id, state, priority, n)
   SELECT company_id, agent_id, state, priority, sum(n) FROM taken GROUP BY 1, 2, 3, 4 HAVING sum(n) <> 0
   ON CONFLICT ON CONSTRAINT issue_counts_key DO UPDATE SET n = c.n + excluded.n
+), totalled AS (
+  INSERT INTO company_counts AS c (company_id, state, priority, n)
+  SELECT company_id, state, priority, sum(n) FROM taken GROUP BY 1, 2, 3 HAVING sum(n) <> 0
+  ON CONFLICT (company_id, state, priority) DO UPDATE SET n = c.n + excluded.n
 )
 SELECT count(*) FROM taken
 `
@@ -242,19 +250,46 @@ func (q *Queries) FoldTallies(ctx context.Context) error {
 	return err
 }
 
+const longestWaiting = `-- name: LongestWaiting :many
+SELECT number, ready_at FROM issues WHERE company_id = $1 AND state = 'ready' ORDER BY ready_at LIMIT 1
+`
+
+type LongestWaitingRow struct {
+	Number  int64
+	ReadyAt time.Time
+}
+
+func (q *Queries) LongestWaiting(ctx context.Context, companyID uuid.UUID) ([]LongestWaitingRow, error) {
+	rows, err := q.db.Query(ctx, longestWaiting, companyID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LongestWaitingRow
+	for rows.Next() {
+		var i LongestWaitingRow
+		if err := rows.Scan(&i.Number, &i.ReadyAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const oldestReady = `-- name: OldestReady :many
-SELECT want.agent_id::uuid AS agent_id, want.level::priority AS priority, oldest.ready_at, oldest.number
+SELECT want.agent_id::uuid AS agent_id, oldest.ready_at
 FROM (SELECT unnest($1::uuid[]) AS agent_id, unnest($2::text[])::priority AS level) want,
-  LATERAL (SELECT ready_at, number FROM issues
+  LATERAL (SELECT ready_at FROM issues
            WHERE assigned_agent_id = want.agent_id AND state = 'ready' AND priority = want.level
            ORDER BY ready_at LIMIT 1) oldest
 `
 
 type OldestReadyRow struct {
-	AgentID  uuid.UUID
-	Priority Priority
-	ReadyAt  time.Time
-	Number   int64
+	AgentID uuid.UUID
+	ReadyAt time.Time
 }
 
 // When the longest-waiting issue of each given level became ready.
@@ -267,12 +302,7 @@ func (q *Queries) OldestReady(ctx context.Context, agentIDs []uuid.UUID, levels 
 	var items []OldestReadyRow
 	for rows.Next() {
 		var i OldestReadyRow
-		if err := rows.Scan(
-			&i.AgentID,
-			&i.Priority,
-			&i.ReadyAt,
-			&i.Number,
-		); err != nil {
+		if err := rows.Scan(&i.AgentID, &i.ReadyAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

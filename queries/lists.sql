@@ -67,28 +67,17 @@ FROM unnest(tsvector_to_array(words_of(@text::text))) word;
 -- A GIN index has no other kind.
 SELECT set_config('enable_bitmapscan', 'on', true), set_config('enable_sort', 'on', true);
 
--- name: SearchRecent :many
--- Looks through the titles just before the key: quick for a common word.
-SELECT w.number FROM (
-  SELECT number, words FROM issue_words WHERE number < @key_number::bigint ORDER BY number DESC LIMIT @window_size::integer) w,
-  LATERAL (SELECT 1 FROM (SELECT * FROM issues WHERE number = w.number OFFSET 0) i
-           WHERE i.state::text = ANY (@states::text[]) AND i.priority::text = ANY (@priorities::text[]) AND i.company_id = @company_id::uuid
-             AND (sqlc.narg(agent_id)::uuid IS NULL OR i.assigned_agent_id = sqlc.narg(agent_id)) OFFSET 0) fits
-WHERE w.words @@ (SELECT (@terms::text)::tsquery)
-ORDER BY w.number DESC LIMIT @page_size::integer;
+-- name: SearchAmong :many
+-- Checks the titles of the given issues: quick for a common word.
+SELECT w.number FROM (SELECT number, words FROM issue_words WHERE number = ANY (@numbers::bigint[]) OFFSET 0) w
+WHERE w.words @@ (SELECT (@terms::text)::tsquery);
 
 -- name: SearchIndex :many
 -- Starts from the word index: quick for a rare word.
-SELECT w.number FROM (
-  SELECT m.number FROM (SELECT number FROM issue_words WHERE words @@ (SELECT (@terms::text)::tsquery) OFFSET 0) m
-  WHERE m.number < @key_number::bigint ORDER BY m.number DESC OFFSET 0) w,
+SELECT w.created_at::timestamptz AS at, w.number::bigint AS number FROM (
+  SELECT m.created_at, m.number FROM (SELECT created_at, number FROM issue_words WHERE words @@ (SELECT (@terms::text)::tsquery) OFFSET 0) m
+  WHERE (m.created_at, m.number) < (@key_time::timestamptz, @key_number::bigint) ORDER BY 1 DESC, 2 DESC OFFSET 0) w,
   LATERAL (SELECT 1 FROM (SELECT * FROM issues WHERE number = w.number OFFSET 0) i
            WHERE i.state::text = ANY (@states::text[]) AND i.priority::text = ANY (@priorities::text[]) AND i.company_id = @company_id::uuid
              AND (sqlc.narg(agent_id)::uuid IS NULL OR i.assigned_agent_id = sqlc.narg(agent_id)) OFFSET 0) fits
-ORDER BY w.number DESC LIMIT @page_size::integer;
-
--- name: SearchAmong :many
--- Checks the titles of the given issues: quick for a narrow filter.
-SELECT w.number FROM (SELECT number, words FROM issue_words WHERE number = ANY (@numbers::bigint[]) OFFSET 0) w
-WHERE w.number < @key_number::bigint AND w.words @@ (SELECT (@terms::text)::tsquery)
-ORDER BY w.number DESC LIMIT @page_size::integer;
+ORDER BY w.created_at DESC, w.number DESC LIMIT @page_size::integer;

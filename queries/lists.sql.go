@@ -291,25 +291,12 @@ func (q *Queries) ListSoonest(ctx context.Context, arg ListSoonestParams) ([]Lis
 
 const searchAmong = `-- name: SearchAmong :many
 SELECT w.number FROM (SELECT number, words FROM issue_words WHERE number = ANY ($1::bigint[]) OFFSET 0) w
-WHERE w.number < $2::bigint AND w.words @@ (SELECT ($3::text)::tsquery)
-ORDER BY w.number DESC LIMIT $4::integer
+WHERE w.words @@ (SELECT ($2::text)::tsquery)
 `
 
-type SearchAmongParams struct {
-	Numbers   []int64
-	KeyNumber int64
-	Terms     string
-	PageSize  int32
-}
-
-// Checks the titles of the given issues: quick for a narrow filter.
-func (q *Queries) SearchAmong(ctx context.Context, arg SearchAmongParams) ([]int64, error) {
-	rows, err := q.db.Query(ctx, searchAmong,
-		arg.Numbers,
-		arg.KeyNumber,
-		arg.Terms,
-		arg.PageSize,
-	)
+// Checks the titles of the given issues: quick for a common word.
+func (q *Queries) SearchAmong(ctx context.Context, numbers []int64, terms string) ([]int64, error) {
+	rows, err := q.db.Query(ctx, searchAmong, numbers, terms)
 	if err != nil {
 		return nil, err
 	}
@@ -329,29 +316,36 @@ func (q *Queries) SearchAmong(ctx context.Context, arg SearchAmongParams) ([]int
 }
 
 const searchIndex = `-- name: SearchIndex :many
-SELECT w.number FROM (
-  SELECT m.number FROM (SELECT number FROM issue_words WHERE words @@ (SELECT ($1::text)::tsquery) OFFSET 0) m
-  WHERE m.number < $2::bigint ORDER BY m.number DESC OFFSET 0) w,
+SELECT w.created_at::timestamptz AS at, w.number::bigint AS number FROM (
+  SELECT m.created_at, m.number FROM (SELECT created_at, number FROM issue_words WHERE words @@ (SELECT ($1::text)::tsquery) OFFSET 0) m
+  WHERE (m.created_at, m.number) < ($2::timestamptz, $3::bigint) ORDER BY 1 DESC, 2 DESC OFFSET 0) w,
   LATERAL (SELECT 1 FROM (SELECT id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at FROM issues WHERE number = w.number OFFSET 0) i
-           WHERE i.state::text = ANY ($3::text[]) AND i.priority::text = ANY ($4::text[]) AND i.company_id = $5::uuid
-             AND ($6::uuid IS NULL OR i.assigned_agent_id = $6) OFFSET 0) fits
-ORDER BY w.number DESC LIMIT $7::integer
+           WHERE i.state::text = ANY ($4::text[]) AND i.priority::text = ANY ($5::text[]) AND i.company_id = $6::uuid
+             AND ($7::uuid IS NULL OR i.assigned_agent_id = $7) OFFSET 0) fits
+ORDER BY w.created_at DESC, w.number DESC LIMIT $8::integer
 `
 
 type SearchIndexParams struct {
 	Terms      string
+	KeyTime    time.Time
 	KeyNumber  int64
 	States     []string
 	Priorities []string
 	CompanyID  uuid.UUID
 	AgentID    *uuid.UUID
 	PageSize   int32
+}
+
+type SearchIndexRow struct {
+	At     time.Time
+	Number int64
 }
 
 // Starts from the word index: quick for a rare word.
-func (q *Queries) SearchIndex(ctx context.Context, arg SearchIndexParams) ([]int64, error) {
+func (q *Queries) SearchIndex(ctx context.Context, arg SearchIndexParams) ([]SearchIndexRow, error) {
 	rows, err := q.db.Query(ctx, searchIndex,
 		arg.Terms,
+		arg.KeyTime,
 		arg.KeyNumber,
 		arg.States,
 		arg.Priorities,
@@ -363,64 +357,13 @@ func (q *Queries) SearchIndex(ctx context.Context, arg SearchIndexParams) ([]int
 		return nil, err
 	}
 	defer rows.Close()
-	var items []int64
+	var items []SearchIndexRow
 	for rows.Next() {
-		var number int64
-		if err := rows.Scan(&number); err != nil {
+		var i SearchIndexRow
+		if err := rows.Scan(&i.At, &i.Number); err != nil {
 			return nil, err
 		}
-		items = append(items, number)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const searchRecent = `-- name: SearchRecent :many
-SELECT w.number FROM (
-  SELECT number, words FROM issue_words WHERE number < $1::bigint ORDER BY number DESC LIMIT $2::integer) w,
-  LATERAL (SELECT 1 FROM (SELECT id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at FROM issues WHERE number = w.number OFFSET 0) i
-           WHERE i.state::text = ANY ($3::text[]) AND i.priority::text = ANY ($4::text[]) AND i.company_id = $5::uuid
-             AND ($6::uuid IS NULL OR i.assigned_agent_id = $6) OFFSET 0) fits
-WHERE w.words @@ (SELECT ($7::text)::tsquery)
-ORDER BY w.number DESC LIMIT $8::integer
-`
-
-type SearchRecentParams struct {
-	KeyNumber  int64
-	WindowSize int32
-	States     []string
-	Priorities []string
-	CompanyID  uuid.UUID
-	AgentID    *uuid.UUID
-	Terms      string
-	PageSize   int32
-}
-
-// Looks through the titles just before the key: quick for a common word.
-func (q *Queries) SearchRecent(ctx context.Context, arg SearchRecentParams) ([]int64, error) {
-	rows, err := q.db.Query(ctx, searchRecent,
-		arg.KeyNumber,
-		arg.WindowSize,
-		arg.States,
-		arg.Priorities,
-		arg.CompanyID,
-		arg.AgentID,
-		arg.Terms,
-		arg.PageSize,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []int64
-	for rows.Next() {
-		var number int64
-		if err := rows.Scan(&number); err != nil {
-			return nil, err
-		}
-		items = append(items, number)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -78,6 +78,9 @@ func TestRefusedInput(t *testing.T) {
 	for query, want := range map[string]string{"limit=501": "1 to 500", "limit=0": "1 to 500", "cursor=x": "not a cursor", "agent=1": "assigned_agent_id", "status=closed": "in_progress"} {
 		member.do("GET /api/companies/~/issues?"+query, "").expect(422, want)
 	}
+	for _, body := range []string{`{"title": "x"}`, `{"title": "x", "assigned_agent_id": "` + stranger.String() + `"}`} {
+		s.bearer(queries.RoleOwner).do("POST /api/companies/"+uuid.NewString()+"/issues", body).expect(404)
+	}
 	member.do("GET /api/issues/42", "").expect(404, "not a UUID")
 	member.do("GET /api/nothing", "").expect(404, `"status":404`)
 	s.Expect("0", "SELECT count(*) FROM issues")

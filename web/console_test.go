@@ -144,7 +144,7 @@ func TestMetricsAndHealth(t *testing.T) {
 	s.Await("1 1", "SELECT count(*) || ' ' || (SELECT count(*) FROM live_workers) FROM issues WHERE status = 'done'")
 	labels := fmt.Sprintf(`company="Acme",company_id="%s"`, s.Company)
 	body := s.bearer(queries.RoleViewer).do("GET /metrics", "").expect(200,
-		`docket_queue_depth{agent="puller",`+labels+`,priority="high"} 2`, `docket_longest_wait_seconds{agent="puller",`+labels+`} 36`,
+		`docket_queue_depth{agent="puller",`+labels+`,priority="high"} 2`, `docket_longest_wait_seconds{`+labels+`} 36`,
 		`docket_run_starts_total{`+labels+`} 1`, `docket_run_outcomes_total{`+labels+`,outcome="succeeded"} 1`, "docket_live_workers 1", "docket_tick_seconds_sum").body
 	fixture.Equal(t, strings.Contains(body, "Hidden"), false)
 	client{site: s}.do("GET /healthz", "").expect(200, "ok")

@@ -22,7 +22,7 @@ var (
 	openMetric     = describe("queue_depth", "Open issues.", "company_id", "company", "agent", "priority")
 	readyMetric    = describe("queue_ready", "Open issues that could start now.", "company_id", "company", "agent", "priority")
 	runningMetric  = describe("issues_running", "Issues in progress.", "company_id", "company", "agent")
-	waitMetric     = describe("longest_wait_seconds", "How long the longest-waiting ready issue has waited.", "company_id", "company", "agent")
+	waitMetric     = describe("longest_wait_seconds", "How long the longest-waiting ready issue has waited.", "company_id", "company")
 	startsMetric   = describe("run_starts_total", "Runs started.", "company_id", "company")
 	outcomesMetric = describe("run_outcomes_total", "Runs ended.", "company_id", "company", "outcome")
 	workersMetric  = describe("live_workers", "Workers heard from in the last ten seconds.")
@@ -76,7 +76,7 @@ func (s *server) metrics(c echo.Context) error {
 }
 
 func (s *server) measureCompany(ctx context.Context, r *reading, actor access.Actor, company companies.Company) error {
-	table, err := s.Depth.Waits(ctx, actor, company.ID)
+	table, err := s.Depth.Summarise(ctx, actor, company.ID, 0)
 	if err != nil {
 		return err
 	}
@@ -88,8 +88,8 @@ func (s *server) measureCompany(ctx context.Context, r *reading, actor access.Ac
 			r.add(readyMetric, prometheus.GaugeValue, float64(row.Ready.Of(priority)), id, name, row.Name, string(priority))
 		}
 		r.add(runningMetric, prometheus.GaugeValue, float64(row.Running), id, name, row.Name)
-		r.add(waitMetric, prometheus.GaugeValue, row.LongestWait.Seconds(), id, name, row.Name)
 	}
+	r.add(waitMetric, prometheus.GaugeValue, table.Total.LongestWait.Seconds(), id, name)
 	totals, err := s.Depth.RunTotals(ctx, actor, company.ID)
 	r.add(startsMetric, prometheus.CounterValue, float64(totals.Started), id, name)
 	for _, outcome := range queries.AllOutcomeValues() {

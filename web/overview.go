@@ -2,6 +2,7 @@ package web
 
 import (
 	"docket/internal/issues"
+	"docket/internal/paging"
 	"docket/views"
 )
 
@@ -24,7 +25,7 @@ func (s *server) overview(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if situation.Depth, err = s.Depth.Waits(v.ctx, v.actor, v.Company.ID); err != nil {
+	if situation.Depth, err = s.Depth.Summarise(v.ctx, v.actor, v.Company.ID, paging.DefaultSize); err != nil {
 		return err
 	}
 	if situation.Counts, err = s.Issues.Counts(v.ctx, v.actor, v.Company.ID, issues.Filter{}); err != nil {
@@ -46,7 +47,7 @@ func (s *server) history(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if situation.Depth, err = s.Depth.Live(v.ctx, v.actor, v.Company.ID); err != nil {
+	if situation.Depth.Table, err = s.Depth.Live(v.ctx, v.actor, v.Company.ID); err != nil {
 		return err
 	}
 	return v.show(views.HistoryTable(v.page(), situation))

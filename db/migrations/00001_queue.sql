@@ -161,6 +161,7 @@ CREATE INDEX issues_by_company ON issues (company_id, state, priority DESC, crea
 
 CREATE INDEX issues_waiting ON issues (assigned_agent_id, priority, ready_at)
   WITH (deduplicate_items = off) WHERE state = 'ready';
+CREATE INDEX issues_waiting_by_company ON issues (company_id, ready_at) WITH (deduplicate_items = off) WHERE state = 'ready';
 CREATE INDEX issues_pinned ON issues (assigned_agent_id, pinned_at, number)
   WHERE state = 'ready' AND pinned_at IS NOT NULL;
 CREATE INDEX issues_due ON issues (ready_at, number) WHERE state = 'scheduled';
@@ -172,8 +173,9 @@ CREATE UNIQUE INDEX idempotency_key_is_unique_in_company ON issues (company_id, 
 
 -- The search index lives apart from issues, so that claims do not rewrite it.
 CREATE TABLE issue_words (
-  number bigint PRIMARY KEY,
-  words  tsvector NOT NULL
+  number     bigint PRIMARY KEY,
+  created_at timestamptz NOT NULL,
+  words      tsvector NOT NULL
 );
 CREATE INDEX issue_words_search ON issue_words USING gin (words);
 

@@ -2,7 +2,7 @@
 
 -- +goose Up
 
--- Triggers append here and never wait for each other. Workers fold the rows into issue_counts.
+-- Triggers append here and never wait for each other. Workers fold the rows into the two tables below.
 CREATE TABLE issue_count_changes (
   company_id uuid NOT NULL,
   agent_id   uuid,
@@ -20,16 +20,27 @@ CREATE TABLE issue_counts (
   CONSTRAINT issue_counts_key UNIQUE NULLS NOT DISTINCT (company_id, agent_id, state, priority)
 ) WITH (fillfactor = 60);
 
--- Summed, these rows are exact at this instant, even if no worker has noticed what fell due.
-CREATE VIEW live_counts AS
-SELECT company_id, agent_id, state, priority, n FROM issue_counts WHERE n <> 0
-UNION ALL
+CREATE TABLE company_counts (
+  company_id uuid NOT NULL,
+  state      state NOT NULL,
+  priority   priority NOT NULL,
+  n          bigint NOT NULL,
+  PRIMARY KEY (company_id, state, priority)
+) WITH (fillfactor = 30);
+
+-- What makes either table exact at this instant, even if no worker has noticed what fell due.
+CREATE VIEW pending_counts AS
 SELECT company_id, agent_id, state, priority, n FROM issue_count_changes
 UNION ALL
 SELECT due.company_id, due.assigned_agent_id, move.state, due.priority, move.n
 FROM (SELECT company_id, assigned_agent_id, priority FROM issues
       WHERE state = 'scheduled' AND ready_at <= clock() ORDER BY ready_at OFFSET 0) due,
      (VALUES ('scheduled'::state, -1::bigint), ('ready', 1)) move (state, n);
+
+CREATE VIEW live_counts AS
+SELECT company_id, agent_id, state, priority, n FROM issue_counts WHERE n <> 0
+UNION ALL
+SELECT company_id, agent_id, state, priority, n FROM pending_counts;
 
 -- Appended to as runs end, and summed for metrics.
 CREATE TABLE run_tallies (

@@ -126,8 +126,8 @@ BEGIN
   END);
   new.state := state_of(new.status, new.assigned_agent_id, blocked, new.ready_at);
 
-  IF new.title <> old.title THEN
-    UPDATE issue_words SET words = words_of(new.title) WHERE number = new.number;
+  IF (new.title, new.created_at) <> (old.title, old.created_at) THEN
+    UPDATE issue_words SET created_at = new.created_at, words = words_of(new.title) WHERE number = new.number;
   END IF;
   RETURN new;
 END $$;
@@ -154,7 +154,7 @@ CREATE FUNCTION after_issues_inserted() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
   INSERT INTO issue_count_changes
   SELECT company_id, assigned_agent_id, state, priority, count(*) FROM new_rows GROUP BY 1, 2, 3, 4;
-  INSERT INTO issue_words SELECT number, words_of(title) FROM new_rows;
+  INSERT INTO issue_words SELECT number, created_at, words_of(title) FROM new_rows;
   IF EXISTS (SELECT FROM new_rows WHERE state IN ('ready', 'scheduled')) THEN
     NOTIFY docket, 'work';
   END IF;
@@ -207,7 +207,7 @@ END $$;
 
 CREATE FUNCTION after_issues_truncated() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-  TRUNCATE issue_counts, issue_count_changes, issue_words;
+  TRUNCATE issue_counts, company_counts, issue_count_changes, issue_words;
   DELETE FROM runs WHERE issue_id IS NOT NULL AND outcome IS NOT NULL;
   RETURN NULL;
 END $$;

@@ -36,7 +36,7 @@ func addHistory(ctx context.Context, store *queries.Store, company uuid.UUID, te
 			for level, share := range shares {
 				sample.Ready[level] = int64(share*load*float64(1+weight/2) + random.Float64())
 				sample.Open[level] = sample.Ready[level] + int64(share/2)
-				sample.Waits.Observe(level, time.Duration(float64(waits[level])*load*math.Exp(0.3*random.NormFloat64())), 1)
+				sample.Waits.Observe(level, time.Duration(float64(waits[level])*load*math.Exp(0.3*random.NormFloat64())))
 			}
 			minutes[i].Agents[*team[name]] = sample
 		}

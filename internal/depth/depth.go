@@ -2,6 +2,7 @@
 package depth
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -31,7 +32,7 @@ type Row struct {
 	Name        string
 	Open, Ready ByPriority
 	Running     int64
-	// LongestWait is that of the ready issue that has waited longest. Only Waits fills it in.
+	// LongestWait is that of the ready issue that has waited longest.
 	LongestWait time.Duration
 }
 
@@ -39,10 +40,16 @@ type Row struct {
 type Table struct {
 	Agents            []Row // by name, idle ones too
 	Unassigned, Total Row
-	// Starving counts the agents with a ready issue past the company's threshold. Only Waits fills it in.
-	Starving int
-	// LongestWaiting is the number of the issue that has waited longest.
+}
+
+// Summary is a table with its waits, for the overview.
+type Summary struct {
+	Table
+	// Busiest is the agents with the most open issues, or all by name if they are few. Only these have their LongestWait.
+	Busiest []Row
+	// LongestWaiting is the number of the issue that has waited longest, and Starving whether that is too long.
 	LongestWaiting int64
+	Starving       bool
 }
 
 // Service reads and records depth.
@@ -64,18 +71,24 @@ func (s *Service) Live(ctx context.Context, actor access.Actor, company uuid.UUI
 	})
 }
 
-// Waits returns a company's depth with its longest waits.
-func (s *Service) Waits(ctx context.Context, actor access.Actor, company uuid.UUID) (Table, error) {
-	return queries.ReadNow(ctx, s.store, func(q *queries.Queries) (Table, error) {
+// Summarise returns a company's depth, with its longest wait and those of its n busiest agents.
+func (s *Service) Summarise(ctx context.Context, actor access.Actor, company uuid.UUID, n int) (Summary, error) {
+	return queries.ReadNow(ctx, s.store, func(q *queries.Queries) (summary Summary, err error) {
 		settings, err := companies.Find(ctx, q, actor, access.Read, company)
 		if err != nil {
-			return Table{}, err
+			return summary, err
 		}
-		table, err := measure(ctx, q, company)
-		if err == nil {
-			err = table.addWaits(ctx, q, settings.StarvationAfterSeconds)
+		if summary.Table, err = measure(ctx, q, company); err != nil {
+			return summary, err
 		}
-		return table, err
+		if summary.Busiest = slices.Clone(summary.Agents); len(summary.Busiest) > n {
+			slices.SortFunc(summary.Busiest, func(a, b Row) int {
+				return cmp.Or(cmp.Compare(b.Open.Total(), a.Open.Total()), cmp.Compare(a.Name, b.Name))
+			})
+			summary.Busiest = summary.Busiest[:n]
+		}
+		err = summary.addWaits(ctx, q, settings)
+		return summary, err
 	})
 }
 
@@ -112,34 +125,32 @@ func orNil(id *uuid.UUID) uuid.UUID {
 	return *id
 }
 
-func (t *Table) addWaits(ctx context.Context, q *queries.Queries, starvationSeconds *int32) error {
-	var agents []uuid.UUID
-	var levels []string
-	rows := make(map[uuid.UUID]*Row)
-	for i, row := range t.Agents {
-		for level, n := range row.Ready {
-			if n > 0 {
-				agents, levels = append(agents, *row.AgentID), append(levels, string(priorities[level]))
-				rows[*row.AgentID] = &t.Agents[i]
-			}
-		}
-	}
+func (s *Summary) addWaits(ctx context.Context, q *queries.Queries, company companies.Company) error {
 	now, err := q.Now(ctx)
 	if err != nil {
 		return err
 	}
-	oldest, err := q.OldestReady(ctx, agents, levels)
-	for _, issue := range oldest {
-		wait := now.Sub(issue.ReadyAt)
-		rows[issue.AgentID].LongestWait = max(rows[issue.AgentID].LongestWait, wait)
-		if wait > t.Total.LongestWait {
-			t.Total.LongestWait, t.LongestWaiting = wait, issue.Number
+	longest, err := q.LongestWaiting(ctx, company.ID)
+	if err != nil || len(longest) == 0 {
+		return err
+	}
+	s.Total.LongestWait, s.LongestWaiting = now.Sub(longest[0].ReadyAt), longest[0].Number
+	s.Starving = company.StarvationAfterSeconds != nil && s.Total.LongestWait.Seconds() > float64(*company.StarvationAfterSeconds)
+
+	var agents []uuid.UUID
+	var levels []string
+	rows := make(map[uuid.UUID]*Row)
+	for i, row := range s.Busiest {
+		rows[*row.AgentID] = &s.Busiest[i]
+		for level, n := range row.Ready {
+			if n > 0 {
+				agents, levels = append(agents, *row.AgentID), append(levels, string(priorities[level]))
+			}
 		}
 	}
-	for _, row := range rows {
-		if starvationSeconds != nil && row.LongestWait > time.Duration(*starvationSeconds)*time.Second {
-			t.Starving++
-		}
+	oldest, err := q.OldestReady(ctx, agents, levels)
+	for _, issue := range oldest {
+		rows[issue.AgentID].LongestWait = max(rows[issue.AgentID].LongestWait, now.Sub(issue.ReadyAt))
 	}
 	return err
 }

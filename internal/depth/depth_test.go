@@ -87,6 +87,8 @@ func TestLiveDepthEqualsAPlainCount(t *testing.T) {
 		for _, step := range rapid.SliceOfN(rapid.IntRange(0, len(changes)-1), 6, 14).Draw(t, "steps") {
 			changes[step]()
 			table := fixture.Must(statistics.Live(ctx, fixture.Owner, w.Company))
+			counts := fixture.Must(service.Counts(ctx, fixture.Owner, w.Company, issues.Filter{}))
+			fixture.Equal(t, fmt.Sprint(counts.Of(), counts.Of(queries.StateReady)), fmt.Sprint(w.Text("SELECT count(*) FROM issues"), " ", table.Total.Ready.Total()))
 			var cells []string
 			for _, row := range append(table.Agents, table.Unassigned) {
 				for _, p := range issues.Priorities {

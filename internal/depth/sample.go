@@ -29,13 +29,13 @@ func (s *Sample) add(other Sample) {
 	}
 	s.Arrived += other.Arrived
 	s.Completed += other.Completed
-	for bucket, n := range other.Waits {
-		s.Waits.add(bucket, n)
-	}
+	s.Waits.addPacked(other.Waits.pack())
 }
 
 func sampleOf(row queries.DepthSample) Sample {
-	return Sample{row.Samples, ByPriority(row.OpenSums), ByPriority(row.ReadySums), row.Arrived, row.Completed, unpackWaits(row.Waits)}
+	sample := Sample{row.Samples, ByPriority(row.OpenSums), ByPriority(row.ReadySums), row.Arrived, row.Completed, Waits{}}
+	sample.Waits.addPacked(row.Waits)
+	return sample
 }
 
 // Minute is one minute's sample of each agent that had anything to report.
@@ -101,7 +101,7 @@ func observe(ctx context.Context, q *queries.Queries, company uuid.UUID, since, 
 	for _, row := range activity {
 		sample := minute.of(row.AgentID)
 		sample.Completed += row.Completed
-		sample.Waits.add(bucket{int64(slices.Index(priorities, row.Priority)), row.Bucket}, row.Started)
+		sample.Waits.add(slices.Index(priorities, row.Priority), int(row.Bucket), row.Started)
 	}
 	return minute, err
 }

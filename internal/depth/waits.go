@@ -6,61 +6,55 @@ import (
 	"time"
 )
 
-// Waits is a histogram of how long issues waited to start. Unlike
-// percentiles, histograms can be added up. A bucket is 9% wide.
-type Waits map[bucket]int64
-
-type bucket struct{ level, index int64 }
+// Waits is a histogram, for each level, of how long issues waited to start.
+// Unlike percentiles, histograms can be added up. A bucket is 9% wide.
+type Waits [4][]int64
 
 // bucketsPerDoubling is also in the RunActivity query.
 const bucketsPerDoubling = 8
 
-// Observe counts n starts at a level that waited so long.
-func (w *Waits) Observe(level int, wait time.Duration, n int64) {
-	w.add(bucket{int64(level), int64(math.Round(bucketsPerDoubling * math.Log2(max(float64(wait.Milliseconds()), 1))))}, n)
+// Observe counts a start at a level that waited so long.
+func (w *Waits) Observe(level int, wait time.Duration) {
+	w.add(level, int(math.Round(bucketsPerDoubling*math.Log2(max(float64(wait.Milliseconds()), 1)))), 1)
 }
 
-func (w *Waits) add(b bucket, n int64) {
-	if n == 0 {
-		return
+func (w *Waits) add(level, bucket int, n int64) {
+	if missing := bucket + 1 - len(w[level]); missing > 0 {
+		w[level] = append(w[level], make([]int64, missing)...)
 	}
-	if *w == nil {
-		*w = make(Waits)
-	}
-	(*w)[b] += n
+	w[level][bucket] += n
 }
 
 // Quantile returns the wait, in seconds, within which the given share of a
 // level's issues started. It is nil if none did.
-func (w Waits) Quantile(level int, share float64) *float64 {
-	var indexes []int64
-	var total int64
-	for b, n := range w {
-		if b.level == int64(level) {
-			indexes, total = append(indexes, b.index), total+n
-		}
+func (w *Waits) Quantile(level int, share float64) *float64 {
+	var total, seen int64
+	for _, n := range w[level] {
+		total += n
 	}
-	slices.Sort(indexes)
-	var seen int64
-	for _, index := range indexes {
-		if seen += w[bucket{int64(level), index}]; float64(seen) >= share*float64(total) {
-			return new(math.Round(math.Exp2(float64(index)/bucketsPerDoubling)) / 1000)
+	for bucket, n := range w[level] {
+		if seen += n; n > 0 && float64(seen) >= share*float64(total) {
+			return new(math.Round(math.Exp2(float64(bucket)/bucketsPerDoubling)) / 1000)
 		}
 	}
 	return nil
 }
 
-func (w Waits) pack() []int64 {
-	packed := make([]int64, 0, 3*len(w))
-	for b, n := range w {
-		packed = append(packed, b.level, b.index, n)
+// pack lists the buckets that are not empty, as (level, bucket, count).
+func (w *Waits) pack() []int64 {
+	packed := []int64{}
+	for level, buckets := range w {
+		for bucket, n := range buckets {
+			if n > 0 {
+				packed = append(packed, int64(level), int64(bucket), n)
+			}
+		}
 	}
 	return packed
 }
 
-func unpackWaits(packed []int64) (w Waits) {
+func (w *Waits) addPacked(packed []int64) {
 	for triple := range slices.Chunk(packed, 3) {
-		w.add(bucket{triple[0], triple[1]}, triple[2])
+		w.add(int(triple[0]), int(triple[1]), triple[2])
 	}
-	return w
 }

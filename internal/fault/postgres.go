@@ -44,6 +44,8 @@ func ofPostgres(err *pgconn.PgError) error {
 		return &Error{Code: Conflict, Field: "name", Message: "This company already has an agent of that name."}
 	case "running_issue_keeps_its_agent":
 		return New(Conflict, "%s. %s", err.Message, err.Hint)
+	case "issues_company_id_fkey":
+		return Missing()
 	case "email_is_unique":
 		return &Error{Code: Conflict, Field: "email", Message: "Someone already has this email. Sign in first, then open the link again."}
 	}

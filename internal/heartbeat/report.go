@@ -64,12 +64,19 @@ func (w *Worker) reportLoop(ctx context.Context) {
 
 // gather lets runs that are about to end do so, because a report costs much the same for one as for many.
 func (w *Worker) gather() {
-	for range 20 {
+	for quiet, yields := 0, 0; quiet < 5 && yields < 100; yields++ {
+		w.mu.Lock()
+		all := len(w.ended) == len(w.runs)
+		w.mu.Unlock()
+		if all {
+			return
+		}
 		runtime.Gosched()
 		select {
 		case <-w.hasEnded:
+			quiet = 0
 		default:
-			return
+			quiet++
 		}
 	}
 }

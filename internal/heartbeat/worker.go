@@ -91,7 +91,7 @@ func (w *Worker) claimLoop(ctx, draining context.Context) {
 		poll = 200 * time.Millisecond
 	}
 	trouble := trouble{what: "claiming"}
-	for ctx.Err() == nil {
+	for fruitless := 0; ctx.Err() == nil; {
 		work := w.listener.Next(db.Work)
 		w.freed.clear()
 		began := time.Now()
@@ -103,16 +103,19 @@ func (w *Worker) claimLoop(ctx, draining context.Context) {
 			claimed.Again, work = poll/2, nil
 		}
 
+		if fruitless = min(fruitless+1, 100); len(claimed.Starts) > 0 {
+			fruitless = 0
+		}
+
 		again := time.After(min(claimed.Again, poll))
 		select {
 		case <-ctx.Done():
 		case <-w.freed:
 		case <-again:
 		case <-work:
-			// Issues can pour in that no limit lets start. Looking at each would take a whole core.
-			if len(claimed.Starts) == 0 {
-				w.rest(min(4*took, 50*time.Millisecond)-time.Since(began), again)
-			}
+			// Issues can pour in that no limit lets start. Looking at each would take
+			// a whole core, so each look that finds nothing lengthens the pause before the next.
+			w.rest(min(time.Duration(fruitless)*took, 50*time.Millisecond)-time.Since(began), again)
 		}
 	}
 }

@@ -29,21 +29,17 @@ func (s *Service) Counts(ctx context.Context, actor access.Actor, company uuid.U
 		if err := filter.clean(ctx, q, actor, company); err != nil {
 			return nil, err
 		}
-		return filter.counts(ctx, q, company)
+		var priority *queries.Priority
+		if filter.Priority != "" {
+			priority = &filter.Priority
+		}
+		rows, err := q.CountByState(ctx, company, filter.AgentID, priority)
+		counts := make(Counts, len(rows))
+		for _, row := range rows {
+			counts[row.State] = row.N
+		}
+		return counts, err
 	})
-}
-
-func (f Filter) counts(ctx context.Context, q *queries.Queries, company uuid.UUID) (Counts, error) {
-	var priority *queries.Priority
-	if f.Priority != "" {
-		priority = &f.Priority
-	}
-	rows, err := q.CountByState(ctx, company, f.AgentID, priority)
-	counts := make(Counts, len(rows))
-	for _, row := range rows {
-		counts[row.State] = row.N
-	}
-	return counts, err
 }
 
 // Count counts the issues that match the whole filter.

@@ -11,7 +11,6 @@ import (
 	"github.com/google/uuid"
 
 	"docket/internal/access"
-	"docket/internal/companies"
 	"docket/internal/fault"
 	"docket/internal/input"
 	"docket/internal/words"
@@ -82,10 +81,6 @@ func (s *Service) file(ctx context.Context, actor access.Actor, company uuid.UUI
 		}
 	}
 	return queries.Write(ctx, s.store, func(q *queries.Queries) ([]Filed, error) {
-		settings, err := companies.Find(ctx, q, actor, access.File, company)
-		if err != nil {
-			return nil, err
-		}
 		known, err := lookUp(ctx, q, company, drafts...)
 		if err != nil {
 			return nil, err
@@ -97,14 +92,15 @@ func (s *Service) file(ctx context.Context, actor access.Actor, company uuid.UUI
 			}
 			// A repeat gets its first issue, even if what that referred to has gone since.
 			if firsts, err := q.IssuesByKey(ctx, company, []string{draft.IdempotencyKey}); err != nil || len(firsts) == 0 {
-				return nil, cmp.Or(err, blame(i, refused))
+				_, missing := q.GetCompany(ctx, company)
+				return nil, cmp.Or(err, missing, blame(i, refused))
 			}
 		}
 		filed, err := Insert(ctx, q, company, actor.Name, drafts)
 		if err != nil || actor.AgentID == nil {
 			return filed, err
 		}
-		return filed, meter(ctx, q, *actor.AgentID, settings.AgentIssuesPerMinute, filed)
+		return filed, meter(ctx, q, company, *actor.AgentID, filed)
 	})
 }
 
@@ -183,7 +179,7 @@ func reload(ctx context.Context, q *queries.Queries, company uuid.UUID, drafts [
 }
 
 // meter holds an agent to its limit, so that a loop of agents cannot fill the queue.
-func meter(ctx context.Context, q *queries.Queries, agent uuid.UUID, limit int32, filed []Filed) error {
+func meter(ctx context.Context, q *queries.Queries, company, agent uuid.UUID, filed []Filed) error {
 	var n int32
 	for _, issue := range filed {
 		if issue.New {
@@ -193,6 +189,11 @@ func meter(ctx context.Context, q *queries.Queries, agent uuid.UUID, limit int32
 	if n == 0 {
 		return nil
 	}
+	settings, err := q.GetCompany(ctx, company)
+	if err != nil {
+		return err
+	}
+	limit := settings.Company.AgentIssuesPerMinute
 	count, err := q.CountFilings(ctx, agent, n)
 	if err != nil || count.Filed <= limit {
 		return err

@@ -67,18 +67,16 @@ func TestEveryListAgreesWithPlainSQL(t *testing.T) {
 			States:     rapid.SliceOfNDistinct(rapid.SampledFrom(queries.AllStateValues()), 1, 8, rapid.ID).Draw(t, "states"),
 			Priority:   rapid.SampledFrom([]queries.Priority{"", "", "low", "high"}).Draw(t, "priority"),
 			AgentID:    rapid.SampledFrom([]*uuid.UUID{nil, &team[1]}).Draw(t, "agent"),
-			Query:      rapid.SampledFrom([]string{"", "", "", "FIX", "auth", "über"}).Draw(t, "query"),
+			Query:      rapid.SampledFrom([]string{"", "", "", "FIX", "auth", "über", "n12"}).Draw(t, "query"),
 			QueueOrder: rapid.Bool().Draw(t, "queue order"),
 		}
 		sorting := "created_at DESC, number DESC"
-		if filter.Query != "" {
-			sorting = "number DESC"
-		} else if filter.QueueOrder {
+		if filter.QueueOrder && filter.Query == "" {
 			sorting = `state = 'running' DESC, state = 'ready' DESC, state = 'scheduled' DESC, status = 'open' DESC,
 				CASE state WHEN 'ready' THEN pinned_at END, CASE state WHEN 'ready' THEN priority END DESC,
 				CASE state WHEN 'ready' THEN created_at WHEN 'scheduled' THEN due_at END, CASE WHEN state IN ('ready', 'scheduled') THEN number END, ` + sorting
 		}
-		fixture.Equal(t, titles(w, filter, rapid.IntRange(3, 40).Draw(t, "limit"), func() {}), fixture.All[string](w, `
+		fixture.Equal(t, titles(w, filter, rapid.IntRange(1, 40).Draw(t, "limit"), func() {}), fixture.All[string](w, `
 			SELECT title FROM issues WHERE company_id = $1 AND state::text = ANY ($2) AND $3 IN ('', priority::text)
 				AND ($4::uuid IS NULL OR assigned_agent_id = $4) AND title ILIKE '%' || $5 || '%' ORDER BY `+sorting,
 			w.Company, queries.Texts(filter.States), string(filter.Priority), filter.AgentID, filter.Query))
