@@ -36,6 +36,7 @@ var parts = []struct {
 	{"workers", true, secondWorker},
 	{"process", true, measureProcess},
 	{"schedules", true, measureSchedules},
+	{"polls", false, measureLongPolls},
 	{"backlog", false, measureBacklogs},
 	{"pages", false, measurePages},
 	{"soak", false, runSoak},

@@ -35,7 +35,8 @@ func (c client) do(path, body string) {
 	request := must(http.NewRequestWithContext(ctx, method, c.url+path, strings.NewReader(body)))
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	request.Header.Set("Cookie", "docket_zone=Europe%2FBerlin; docket_session="+c.session)
-	response := must(keepAlive.Do(request))
+	response, err := keepAlive.Do(request)
+	check(err)
 	defer func() { _ = response.Body.Close() }()
 	if answer := must(io.ReadAll(response.Body)); response.StatusCode/100 != 2 || response.Request.URL.Path == "/login" {
 		panic(fmt.Sprintf("%s: %s: %.300s", path, response.Status, answer))
@@ -153,6 +154,22 @@ func measureProcess() {
 	callers.Wait()
 	fmt.Printf("Issues created by API, 8 clients: %d/s\n", perSecond(clients*each, began))
 	fmt.Printf("Most memory under these loads: %d MB\n", s.memory("VmHWM"))
+}
+
+// measureLongPolls is the idle cost when every agent is a pull agent that is waiting for work.
+func measureLongPolls() {
+	c := newCompany(1000, 1)
+	defer c.drop()
+	c.exec("UPDATE agents SET adapter_type = 'pull'")
+	s := c.serve()
+	var polls sync.WaitGroup
+	defer polls.Wait()
+	defer s.stop()
+	for _, agent := range c.agents {
+		caller := client{url: s.url, token: must(accounts.New(c.store).CreateAgentToken(ctx, owner, agent))}
+		polls.Go(func() { caller.do("/api/agents/me/claim", `{"wait_seconds": 300}`) })
+	}
+	fmt.Printf("Idle with 1,000 long polls: %.1f%% of a core with PostgreSQL, %d MB\n", s.idleCPU(c), s.memory("VmRSS"))
 }
 
 func measureSchedules() {

@@ -152,6 +152,6 @@ UPDATE agent_states SET asked_at = clock() WHERE agent_id = $1;
 -- name: AnyFreeSlot :one
 SELECT EXISTS (SELECT FROM live_workers WHERE running < slots);
 
--- name: AgentHasReady :one
-SELECT coalesce((SELECT true FROM issues WHERE assigned_agent_id = @agent_id::uuid AND state = 'ready'
-                 ORDER BY priority, created_at DESC, number DESC LIMIT 1), false)::boolean;
+-- name: AgentsWithReady :many
+SELECT a.id::uuid FROM (SELECT unnest(@ids::uuid[]) AS id) a
+WHERE (SELECT true FROM issues WHERE assigned_agent_id = a.id AND state = 'ready' ORDER BY priority, created_at DESC, number DESC LIMIT 1);

@@ -10,16 +10,29 @@ import (
 	"github.com/google/uuid"
 )
 
-const agentHasReady = `-- name: AgentHasReady :one
-SELECT coalesce((SELECT true FROM issues WHERE assigned_agent_id = $1::uuid AND state = 'ready'
-                 ORDER BY priority, created_at DESC, number DESC LIMIT 1), false)::boolean
+const agentsWithReady = `-- name: AgentsWithReady :many
+SELECT a.id::uuid FROM (SELECT unnest($1::uuid[]) AS id) a
+WHERE (SELECT true FROM issues WHERE assigned_agent_id = a.id AND state = 'ready' ORDER BY priority, created_at DESC, number DESC LIMIT 1)
 `
 
-func (q *Queries) AgentHasReady(ctx context.Context, agentID uuid.UUID) (bool, error) {
-	row := q.db.QueryRow(ctx, agentHasReady, agentID)
-	var column_1 bool
-	err := row.Scan(&column_1)
-	return column_1, err
+func (q *Queries) AgentsWithReady(ctx context.Context, ids []uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, agentsWithReady, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var a_id uuid.UUID
+		if err := rows.Scan(&a_id); err != nil {
+			return nil, err
+		}
+		items = append(items, a_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const anyFreeSlot = `-- name: AnyFreeSlot :one

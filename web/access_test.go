@@ -97,15 +97,7 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 				got.status = http.StatusUnauthorized
 			}
 
-			want := http.StatusForbidden
-			switch {
-			case who == "anyone" || slices.Contains(strings.Fields(who), name):
-				want = 0
-			case name == "nobody" || name == "agent" && console:
-				want = http.StatusUnauthorized
-			case name == "stranger" && strings.Contains(route.Path, ":") && !strings.HasPrefix(path, "/instance"):
-				want = http.StatusNotFound
-			}
+			want := refusalFor(name, who, route.Path, console)
 			refused := got.status == 401 || got.status == 403 || got.status == 404 && who != "anyone"
 			if want == 0 && (refused || got.status >= 500) || want != 0 && got.status != want {
 				t.Errorf("%s %s as %s: %d, want %d (0 is any answer but a refusal)", route.Method, route.Path, name, got.status, want)
@@ -113,6 +105,19 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 		}
 	}
 	fixture.Equal(t, walked, len(allowed))
+}
+
+// refusalFor is the status that someone must get from a route, or 0 if they may use it.
+func refusalFor(name, who, route string, console bool) int {
+	switch {
+	case who == "anyone" || slices.Contains(strings.Fields(who), name):
+		return 0
+	case name == "nobody" || name == "agent" && console:
+		return http.StatusUnauthorized
+	case name == "stranger" && strings.Contains(route, ":") && !strings.HasPrefix(route, "/instance"):
+		return http.StatusNotFound
+	}
+	return http.StatusForbidden
 }
 
 func bodyFor(path string, console bool) string {

@@ -113,6 +113,10 @@ func TestLongPoll(t *testing.T) {
 	agent.do("POST "+run+"/renew", "").expect(200)
 	agent.do("POST "+run+"/finish", `{"outcome": "later"}`).expect(200, `"outcome":"later"`)
 	agent.do("POST "+run+"/finish", `{"outcome": "succeeded"}`).expect(409)
+
+	// A poll that outlasts its token gets no issue.
+	time.AfterFunc(100*time.Millisecond, func() { s.Exec("DELETE FROM tokens; UPDATE agent_states SET resting_until = NULL") })
+	agent.do("POST /api/agents/me/claim", `{"wait_seconds": 40}`).expect(401)
 }
 
 func TestSchedulesByAPI(t *testing.T) {

@@ -122,7 +122,7 @@ func askWhyAndReorder(b *browser, _ uuid.UUID) {
 }
 
 func mendAnAgent(b *browser, _ uuid.UUID) {
-	agent := b.Agent("builder", "shell", `{"command": "sleep 1; mkae all", "max_attempts": 1, "max_concurrent_runs": 40}`)
+	agent := b.Agent("builder", "shell", `{"command": "sleep 1; mxke all", "max_attempts": 1, "max_concurrent_runs": 40}`)
 	b.Exec("UPDATE agents SET paused = true WHERE id = $1", agent)
 	b.Issues(agent, "medium", 40, 0)
 	b.Exec("UPDATE agents SET paused = false")
@@ -133,7 +133,7 @@ func mendAnAgent(b *browser, _ uuid.UUID) {
 	b.see("#attention", "builder failed")
 	b.click("40 issues")
 	b.click(".issue-row:last-child [data-title]")
-	b.see(".output", "mkae")
+	b.see(".output", "mxke")
 	b.click("builder")
 	b.click("Settings")
 	b.fill("command", "echo built")

@@ -62,8 +62,8 @@ func newSite(t *testing.T, adjust ...func(*web.Config)) site {
 	return site{w, accounts.New(w.Store), server.URL, "/c/" + w.Company.String(), handler}
 }
 
-func (s site) worker() (stop func()) {
-	return s.Worker(func(c *heartbeat.Config) { c.APIURL = s.url + "/api" })
+func (s site) worker() {
+	s.Worker(func(c *heartbeat.Config) { c.APIURL = s.url + "/api" })
 }
 
 // client is a person's session, or a token, or neither.

@@ -26,7 +26,7 @@ func addHistory(ctx context.Context, store *queries.Store, company uuid.UUID, te
 	for i := range minutes {
 		ago, surge := float64(day-i), random.NormFloat64()
 		drift = 0.97*drift + 0.025*surge
-		load := 1 + 0.35*math.Sin(ago/170) + drift + 1.1*math.Exp(-math.Pow((ago-420)/70, 2))
+		load := 1 + 0.35*math.Sin(ago/170) + drift + 1.1*math.Exp(-(ago-420)*(ago-420)/4900)
 		minutes[i] = depth.Minute{At: end.Add(-time.Duration(ago) * time.Minute), Agents: make(map[uuid.UUID]*depth.Sample)}
 		for weight, name := range []string{"triager", "writer", "reviewer"} {
 			sample := &depth.Sample{

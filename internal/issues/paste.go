@@ -13,6 +13,8 @@ import (
 // listMarker matches a bullet or a number, and a task list's box after it.
 var listMarker = regexp.MustCompile(`^(?:(?:[-*+–—]|\(?\d{1,4}[.)])(?:[\s\x{a0}]+|$)|[•◦▪▫‣·●○■☐\x{f0b7}][\s\x{a0}]*)?(?:\[[ xX]?\][\s\x{a0}]+)?`)
 
+var codeFence = regexp.MustCompile("^```\\w*$")
+
 // quotedCell matches the start of a line whose first cell a spreadsheet has quoted.
 var quotedCell = regexp.MustCompile(`^"(?:[^"]|"")*"(?:\t|\n|$)`)
 
@@ -23,7 +25,7 @@ func ParseList(text string) ([]string, error) {
 	var titles []string
 	for line := 1; text != ""; {
 		row, rest := cutRow(text)
-		if title := titleOf(row); title != "" {
+		if title := titleOf(row); title != "" && !codeFence.MatchString(title) {
 			if err := input.Line("titles", &title, MaxTitle); err != nil {
 				return nil, fault.Field("titles", "Line %s: %s", words.Number(line), fault.Of(err).Message)
 			}

@@ -74,10 +74,48 @@ func TestPinsGoFirstAndLeaveTheCountAlone(t *testing.T) {
 	fixture.Equal(t, reasons, []order.Reason{order.Pinned, order.Pinned, order.InOrder, order.StarvationTurn})
 }
 
+type backlog struct{ criticals, mediums, room, company int }
+
+// play runs a round as the claim does, and returns the agents that start, in order.
+func play(backlogs []backlog, rooms []int, slots int, piecemeal bool) (sequence []byte) {
+	left := slices.Clone(backlogs)
+	rivals := make([]*order.Company, len(rooms))
+	for i, room := range rooms {
+		rivals[i] = &order.Company{Room: room}
+	}
+	var all []*order.Agent
+	for i, b := range left {
+		all = append(all, &order.Agent{ID: uuid.UUID{byte(i)}, Room: b.room, Urgent: b.criticals > 0})
+		rivals[b.company].Agents = append(rivals[b.company].Agents, all[i])
+	}
+	round := order.NewRound(rivals, slots, 0)
+	for planned := round.Plan(); len(planned) > 0; planned = round.Plan() {
+		if !piecemeal {
+			planned = all
+		}
+		for _, agent := range planned {
+			if !piecemeal {
+				agent.Share = agent.Room
+			}
+			b, n := left[agent.ID[0]], min(agent.Share+1, agent.Room)
+			agent.Line.Issues[order.Critical] = slices.Repeat([]order.Issue{{Level: order.Critical}}, min(n, b.criticals))
+			agent.Line.Issues[order.Medium] = slices.Repeat([]order.Issue{{Level: order.Medium}}, min(max(n-b.criticals, 0), b.mediums))
+		}
+		for _, start := range round.Choose() {
+			if b := &left[start.Agent.ID[0]]; start.Pick.Level == order.Critical {
+				b.criticals--
+			} else {
+				b.mediums--
+			}
+			sequence = append(sequence, start.Agent.ID[0])
+		}
+	}
+	return sequence
+}
+
 // A round that fetches lines piecemeal must choose just what one that knew everything would.
 func TestRoundIsFairAndKeepsToEveryLimit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		type backlog struct{ criticals, mediums, room, company int }
 		var backlogs []backlog
 		rooms := rapid.SliceOfN(rapid.IntRange(0, 40), 1, 3).Draw(t, "company rooms")
 		for range rapid.IntRange(1, 12).Draw(t, "agents") {
@@ -88,43 +126,8 @@ func TestRoundIsFairAndKeepsToEveryLimit(t *testing.T) {
 		}
 		slots := rapid.IntRange(1, 60).Draw(t, "slots")
 
-		play := func(piecemeal bool) (sequence []byte) {
-			left := slices.Clone(backlogs)
-			rivals := make([]*order.Company, len(rooms))
-			for i, room := range rooms {
-				rivals[i] = &order.Company{Room: room}
-			}
-			var all []*order.Agent
-			for i, b := range left {
-				all = append(all, &order.Agent{ID: uuid.UUID{byte(i)}, Room: b.room, Urgent: b.criticals > 0})
-				rivals[b.company].Agents = append(rivals[b.company].Agents, all[i])
-			}
-			round := order.NewRound(rivals, slots, 0)
-			for planned := round.Plan(); len(planned) > 0; planned = round.Plan() {
-				if !piecemeal {
-					planned = all
-				}
-				for _, agent := range planned {
-					if !piecemeal {
-						agent.Share = agent.Room
-					}
-					b, n := left[agent.ID[0]], min(agent.Share+1, agent.Room)
-					agent.Line.Issues[order.Critical] = slices.Repeat([]order.Issue{{Level: order.Critical}}, min(n, b.criticals))
-					agent.Line.Issues[order.Medium] = slices.Repeat([]order.Issue{{Level: order.Medium}}, min(max(n-b.criticals, 0), b.mediums))
-				}
-				for _, start := range round.Choose() {
-					if b := &left[start.Agent.ID[0]]; start.Pick.Level == order.Critical {
-						b.criticals--
-					} else {
-						b.mediums--
-					}
-					sequence = append(sequence, start.Agent.ID[0])
-				}
-			}
-			return sequence
-		}
-		sequence := play(true)
-		fixture.Equal(t, sequence, play(false))
+		sequence := play(backlogs, rooms, slots, true)
+		fixture.Equal(t, sequence, play(backlogs, rooms, slots, false))
 
 		possible, got := make([]int, len(rooms)), make([]int, len(rooms))
 		for i, b := range backlogs {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"docket/db"
 	"docket/internal/access"
 	"docket/internal/fault"
 	"docket/internal/input"
@@ -33,6 +32,7 @@ func (qu *Queue) Pull(ctx context.Context, who func() (access.Actor, error), wai
 		return nil, err
 	}
 	giveUp := time.After(seconds(waitSeconds))
+	var ready <-chan struct{}
 	for {
 		actor, err := who()
 		if err != nil {
@@ -41,7 +41,11 @@ func (qu *Queue) Pull(ctx context.Context, who func() (access.Actor, error), wai
 		if actor.AgentID == nil || actor.RunID != nil {
 			return nil, fault.New(fault.Forbidden, "Only a pull agent's own token can claim. Make one on the agent's page.")
 		}
-		work := qu.listener.Next(db.Work)
+		if ready == nil && waitSeconds > 0 {
+			var leave func()
+			ready, leave = qu.watch(*actor.AgentID)
+			defer leave()
+		}
 		claimed, err := qu.attempt(ctx, claim{puller: actor.AgentID, slots: 1}, func(c *claim) error { return c.pull(ctx) })
 		if err != nil {
 			return nil, err
@@ -50,6 +54,9 @@ func (qu *Queue) Pull(ctx context.Context, who func() (access.Actor, error), wai
 			row, err := qu.store.GetRun(ctx, start.RunID)
 			return &Pulled{start.Issue, start.Comments, row.Run}, err
 		}
+		if waitSeconds == 0 {
+			return nil, nil
+		}
 		select {
 		case <-giveUp:
 			return nil, nil
@@ -57,10 +64,8 @@ func (qu *Queue) Pull(ctx context.Context, who func() (access.Actor, error), wai
 			return nil, nil
 		case <-qu.listener.Stopped():
 			return nil, nil
-		case <-time.After(min(claimed.Again, time.Second)):
-		case <-work:
-			// Every waiting agent hears every notification. A pause bounds what a burst costs.
-			time.Sleep(20 * time.Millisecond)
+		case <-time.After(claimed.Again):
+		case <-ready:
 		}
 	}
 }
@@ -74,7 +79,8 @@ func (c *claim) pull(ctx context.Context) error {
 	if agent.AdapterType != queries.AdapterTypePull {
 		return fault.New(fault.Forbidden, "Docket starts the runs of %s itself. Only a pull agent claims.", agent.Name)
 	}
-	if ready, err := c.q.AgentHasReady(ctx, agent.ID); err != nil || !ready {
+	c.Again = time.Hour // the lookout minds what falls due
+	if ready, err := c.q.AgentsWithReady(ctx, []uuid.UUID{agent.ID}); err != nil || len(ready) == 0 {
 		return err
 	}
 	if err := c.q.AwaitCompany(ctx, agent.CompanyID); err != nil {

@@ -14,6 +14,7 @@ import (
 type Queue struct {
 	store    *queries.Store
 	listener *db.Listener
+	lookout  lookout
 }
 
 // New returns the queue. The listener wakes agents that wait for work.

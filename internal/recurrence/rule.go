@@ -57,7 +57,7 @@ func parseSpec(text string) (*cron.SpecSchedule, error) {
 		return nil, fault.Field("cron", `A cron rule has five fields (minute, hour, day of month, month, weekday), as in "0 9 * * 1-5", or is a name such as @daily.`)
 	}
 	fields[4] = lastWeekday.ReplaceAllString(fields[4], "$1#L")
-	parser := cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Extended | cron.DowOrDom).WithMaxSearchYears(searchYears)
+	parser := cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Extended | cron.DowOrDom).WithMaxSearchYears(searchYears)
 
 	// Trying each field alone lets the message name the one at fault.
 	schedule, err := parser.Parse(strings.Join(fields, " "))

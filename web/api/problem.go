@@ -9,6 +9,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
@@ -64,11 +66,19 @@ func Problem(c echo.Context, err error) *huma.ErrorModel {
 	return explain(c.Request().Context(), c.Request().Method+" "+c.Path(), err)
 }
 
+var outageLoggedAt atomic.Int64
+
+// outageIsNews lets one line a minute through, because an outage fails every request.
+func outageIsNews() bool {
+	minute := time.Now().Unix() / 60
+	return outageLoggedAt.Swap(minute) != minute
+}
+
 // explain words an error for the caller, and logs it if it is not the caller's doing.
 func explain(ctx context.Context, operation string, err error) *huma.ErrorModel {
 	faults := fault.All(err)
 	status := statuses[faults[0].Code]
-	if status == http.StatusInternalServerError && ctx.Err() == nil {
+	if ctx.Err() == nil && (status == http.StatusInternalServerError || status == http.StatusServiceUnavailable && outageIsNews()) {
 		slog.Error("a request failed", "operation", operation, "error", err)
 	}
 	problem := &huma.ErrorModel{Status: status, Title: http.StatusText(status)}
