@@ -14,6 +14,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	cdplog "github.com/chromedp/cdproto/log"
 	cdpruntime "github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
@@ -104,7 +105,8 @@ func (b *browser) until(script, want string) {
 			return
 		}
 	}
-	b.T.Fatalf("%s\n gave: %.600s\n want: %s\n page: %.1200s", script, got, want, b.eval("document.querySelector('dialog[open]')?.innerText ?? document.querySelector('main').innerText"))
+	b.T.Fatalf("%s\n gave: %.600s\n want: %s\n page: %.1200s", script, got, want,
+		b.eval(`location.href + " " + (document.querySelector("dialog[open]") ?? document.querySelector("main")).innerText.replace(/\s+/g, " ")`))
 }
 
 // see waits until the elements' text holds what is wanted.
@@ -144,7 +146,19 @@ func (b *browser) fill(name, text string) {
 	})(%s, %s)`, field, fixture.Must(json.Marshal(text))))
 }
 
-func (b *browser) keys(keys string) { b.do(chromedp.KeyEvent(keys)) }
+// keys presses keys. A letter goes as one event with its text, as from a keyboard, so that a page can hold it back.
+func (b *browser) keys(keys string) {
+	for _, key := range strings.Split(keys, "") {
+		if key < " " || key > "~" {
+			b.do(chromedp.KeyEvent(key))
+			continue
+		}
+		b.do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+			_, err := cdp.Call(ctx, target, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: key, Text: key})
+			return err
+		}))
+	}
+}
 
 // awaitPolls waits for the live region to have refreshed twice.
 func (b *browser) awaitPolls() {

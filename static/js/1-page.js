@@ -2,6 +2,7 @@
 (() => {
   const root = document.documentElement;
   root.classList.add("scripted");
+  htmx.initialize(); // now, not on its own timer, which an early key or click can beat
 
   // The server writes times in this zone. A page made before it knew is fetched once more.
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;

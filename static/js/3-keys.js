@@ -34,14 +34,17 @@
   function press(key) {
     const selector = `[data-key="${key}"]`;
     const control = row()?.querySelector(selector) ?? document.querySelector(`${selector}:not(.issue-row *)`);
-    if (control?.tagName === "A") [opening, ahead] = [control, ""];
+    pressed = control;
     control?.click();
   }
 
   // What is typed while a form is on its way belongs in that form, and is no shortcut.
-  let opening, ahead;
+  let pressed, opening, ahead;
+  document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
+    if (ctx.sourceElement === pressed && pressed.tagName === "A") [opening, ahead] = [ctx, ""];
+  });
   document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
-    if (!opening || ctx.sourceElement.id === "live") return;
+    if (ctx !== opening) return;
     const field = document.activeElement;
     if (field.matches("input")) {
       field.value += ahead;
