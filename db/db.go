@@ -92,10 +92,9 @@ func rootCause(err error) error {
 // it plan each statement once. They are local so that they pass a pooler.
 // The timeouts free the locks of a process that froze mid-transaction, and
 // end the wait for a row that someone's psql holds.
-const settings = `; SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-	set_config('enable_sort', 'off', true), set_config('jit', 'off', true),
-	set_config('plan_cache_mode', 'force_generic_plan', true),
-	set_config('idle_in_transaction_session_timeout', '20s', true), set_config('lock_timeout', '5s', true)`
+const settings = `; SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;
+	SET LOCAL enable_incremental_sort = off; SET LOCAL jit = off; SET LOCAL plan_cache_mode = force_generic_plan;
+	SET LOCAL idle_in_transaction_session_timeout = '20s'; SET LOCAL lock_timeout = '5s'`
 
 // Write runs fn in a transaction, and again if it lost a deadlock.
 func (db *DB) Write(ctx context.Context, fn func(pgx.Tx) error) error {

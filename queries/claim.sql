@@ -15,16 +15,20 @@ SELECT due.overdue, due.seconds, ARRAY(
          OR EXISTS (SELECT FROM agents a WHERE a.company_id = c.id AND a.run_every_tick OFFSET 0)))::uuid[] AS companies
 FROM (SELECT
   coalesce((SELECT true FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
-            ORDER BY ready_at DESC, number DESC LIMIT 1), false)::boolean AS overdue,
+            ORDER BY ready_at DESC LIMIT 1), false)::boolean AS overdue,
   least((SELECT date_part('epoch', ready_at - clock()) FROM issues WHERE state = 'scheduled' AND ready_at > clock()
-         ORDER BY ready_at, number LIMIT 1), 3600)::double precision AS seconds) due;
+         ORDER BY ready_at LIMIT 1), 3600)::double precision AS seconds) due;
 
 -- name: AwaitCompany :exec
 SELECT FROM company_states WHERE company_id = $1 FOR NO KEY UPDATE;
 
 -- name: LockCompanies :many
 -- Whoever holds a company's state row is the only one starting its work.
-SELECT sqlc.embed(c), sqlc.embed(s), is_paused(c.paused, c.paused_until)::boolean AS is_paused
+-- One probe tells whether anything of the company's can be starving, now or in the next second.
+SELECT sqlc.embed(c), sqlc.embed(s), is_paused(c.paused, c.paused_until)::boolean AS is_paused,
+  coalesce((SELECT true FROM issues i
+            WHERE i.company_id = c.id AND i.state = 'ready' AND i.ready_at < clock() - make_interval(secs => c.starvation_after_seconds - 1)
+            ORDER BY i.ready_at DESC LIMIT 1), false)::boolean AS may_starve
 FROM company_states s JOIN companies c ON c.id = s.company_id
 WHERE s.company_id = ANY (@ids::uuid[])
 FOR NO KEY UPDATE OF s SKIP LOCKED;

@@ -300,7 +300,10 @@ func (q *Queries) LockAgents(ctx context.Context, ids []uuid.UUID) ([]LockAgents
 }
 
 const lockCompanies = `-- name: LockCompanies :many
-SELECT c.id, c.name, c.tick_interval_ms, c.max_issues_per_tick, c.starvation_after_seconds, c.company_issues_per_tick, c.company_concurrent_runs, c.agent_issues_per_minute, c.keep_issues_days, c.keep_output_days, c.paused, c.paused_until, c.created_at, s.company_id, s.tick, s.tick_starts, s.last_turn, s.jumps, is_paused(c.paused, c.paused_until)::boolean AS is_paused
+SELECT c.id, c.name, c.tick_interval_ms, c.max_issues_per_tick, c.starvation_after_seconds, c.company_issues_per_tick, c.company_concurrent_runs, c.agent_issues_per_minute, c.keep_issues_days, c.keep_output_days, c.paused, c.paused_until, c.created_at, s.company_id, s.tick, s.tick_starts, s.last_turn, s.jumps, is_paused(c.paused, c.paused_until)::boolean AS is_paused,
+  coalesce((SELECT true FROM issues i
+            WHERE i.company_id = c.id AND i.state = 'ready' AND i.ready_at < clock() - make_interval(secs => c.starvation_after_seconds - 1)
+            ORDER BY i.ready_at DESC LIMIT 1), false)::boolean AS may_starve
 FROM company_states s JOIN companies c ON c.id = s.company_id
 WHERE s.company_id = ANY ($1::uuid[])
 FOR NO KEY UPDATE OF s SKIP LOCKED
@@ -310,9 +313,11 @@ type LockCompaniesRow struct {
 	Company      Company
 	CompanyState CompanyState
 	IsPaused     bool
+	MayStarve    bool
 }
 
 // Whoever holds a company's state row is the only one starting its work.
+// One probe tells whether anything of the company's can be starving, now or in the next second.
 func (q *Queries) LockCompanies(ctx context.Context, ids []uuid.UUID) ([]LockCompaniesRow, error) {
 	rows, err := q.db.Query(ctx, lockCompanies, ids)
 	if err != nil {
@@ -342,6 +347,7 @@ func (q *Queries) LockCompanies(ctx context.Context, ids []uuid.UUID) ([]LockCom
 			&i.CompanyState.LastTurn,
 			&i.CompanyState.Jumps,
 			&i.IsPaused,
+			&i.MayStarve,
 		); err != nil {
 			return nil, err
 		}
@@ -667,9 +673,9 @@ SELECT due.overdue, due.seconds, ARRAY(
          OR EXISTS (SELECT FROM agents a WHERE a.company_id = c.id AND a.run_every_tick OFFSET 0)))::uuid[] AS companies
 FROM (SELECT
   coalesce((SELECT true FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
-            ORDER BY ready_at DESC, number DESC LIMIT 1), false)::boolean AS overdue,
+            ORDER BY ready_at DESC LIMIT 1), false)::boolean AS overdue,
   least((SELECT date_part('epoch', ready_at - clock()) FROM issues WHERE state = 'scheduled' AND ready_at > clock()
-         ORDER BY ready_at, number LIMIT 1), 3600)::double precision AS seconds) due
+         ORDER BY ready_at LIMIT 1), 3600)::double precision AS seconds) due
 `
 
 type SurveyRow struct {

@@ -3,7 +3,7 @@
 -- name: PromoteDue :execrows
 UPDATE issues SET status = status WHERE id = ANY (ARRAY(
   SELECT id FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
-  ORDER BY ready_at, number LIMIT @batch::integer FOR NO KEY UPDATE SKIP LOCKED));
+  ORDER BY ready_at LIMIT @batch::integer FOR NO KEY UPDATE SKIP LOCKED));
 
 -- name: TakeRechecks :many
 -- An edge is taken only when no transaction is changing either end, so the next statement sees the truth.

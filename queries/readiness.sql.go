@@ -37,7 +37,7 @@ const promoteDue = `-- name: PromoteDue :execrows
 
 UPDATE issues SET status = status WHERE id = ANY (ARRAY(
   SELECT id FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
-  ORDER BY ready_at, number LIMIT $1::integer FOR NO KEY UPDATE SKIP LOCKED))
+  ORDER BY ready_at LIMIT $1::integer FOR NO KEY UPDATE SKIP LOCKED))
 `
 
 // An UPDATE that changes nothing makes the trigger work out an issue's state afresh.

@@ -89,7 +89,7 @@ func TestExport(t *testing.T) {
 	for _, title := range []string{`=HYPERLINK("http://x")`, "  +1", "Größe, \"quoted\""} {
 		s.Issue(agent, title)
 	}
-	s.Exec("UPDATE issues SET due_at = '2031-07-01T10:00Z', description = E'-1\\nsecond line'")
+	s.Exec("UPDATE issues SET due_at = '2031-07-01T10:00Z', description = E'-1\\n- a;=1\\n@SUM(1)'")
 	s.Issues(agent, "low", 1200, 0)
 	viewer := s.person(queries.RoleViewer)
 	viewer.header = http.Header{"Cookie": {"docket_zone=Europe%2FBerlin"}}
@@ -98,7 +98,7 @@ func TestExport(t *testing.T) {
 	rows := fixture.Must(csv.NewReader(strings.NewReader(viewer.do("GET /c/~/issues.csv?tab=scheduled", "").expect(200).body)).ReadAll())
 	fixture.Equal(t, []string{rows[0][0], rows[0][6]}, []string{"\ufeffnumber", "not before (Europe/Berlin)"})
 	fixture.Equal(t, []string{rows[1][1], rows[2][1], rows[3][1]}, []string{"Größe, \"quoted\"", "'  +1", `'=HYPERLINK("http://x")`})
-	fixture.Equal(t, []string{rows[1][5], rows[1][6], rows[1][10]}, []string{"'@agent", "2031-07-01 12:00:00", "'-1\nsecond line"})
+	fixture.Equal(t, []string{rows[1][5], rows[1][6], rows[1][10]}, []string{"'@agent", "2031-07-01 12:00:00", "'-1\n- a;'=1\n'@SUM(1)"})
 }
 
 func TestScheduleFormExplainsItself(t *testing.T) {

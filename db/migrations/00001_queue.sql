@@ -164,7 +164,8 @@ CREATE INDEX issues_waiting ON issues (assigned_agent_id, priority, ready_at)
 CREATE INDEX issues_waiting_by_company ON issues (company_id, ready_at) WITH (deduplicate_items = off) WHERE state = 'ready';
 CREATE INDEX issues_pinned ON issues (assigned_agent_id, pinned_at, number)
   WHERE state = 'ready' AND pinned_at IS NOT NULL;
-CREATE INDEX issues_due ON issues (ready_at, number) WHERE state = 'scheduled';
+-- Without the number, so that it cannot be mistaken for the next two.
+CREATE INDEX issues_due ON issues (ready_at) WHERE state = 'scheduled';
 CREATE INDEX issues_due_by_agent ON issues (assigned_agent_id, priority, ready_at, number) WHERE state = 'scheduled';
 CREATE INDEX issues_due_by_company ON issues (company_id, priority, ready_at, number) WHERE state = 'scheduled';
 CREATE INDEX issues_dated ON issues (company_id, due_at, number) WHERE state < 'scheduled' AND due_at IS NOT NULL;

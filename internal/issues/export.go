@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/csv"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -61,8 +62,13 @@ func (s *Service) Export(ctx context.Context, actor access.Actor, company uuid.U
 	return out.Error()
 }
 
+// Where semicolons separate, a spreadsheet does not see this file's quotes, and
+// begins a cell after any semicolon or line break.
+var innerFormula = regexp.MustCompile(`([;\r\n]\s*)(=|[-+@][^;\r\n]*[(|])`)
+
 // inert keeps a spreadsheet from reading text as a formula.
 func inert(text string) string {
+	text = innerFormula.ReplaceAllString(text, "$1'$2")
 	if strings.IndexAny(input.Trim(text), "=+-@＝＋－＠") == 0 {
 		return "'" + text
 	}

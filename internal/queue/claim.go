@@ -136,7 +136,7 @@ func (c *claim) fetch(ctx context.Context, planned []*order.Agent) error {
 		// One issue beyond its share shows whether an agent wants another turn.
 		requests = append(requests, lineRequest{
 			agent: a.ID, line: &a.Line, starts: min(a.Share+1, a.Room), hasPins: a.row.HasPins,
-			cutoff: starvationCutoff(a.company.settings, c.now),
+			cutoff: a.company.cutoff,
 		})
 	}
 	return lineReader{q: c.q, lock: true}.fill(ctx, requests)

@@ -19,6 +19,7 @@ type company struct {
 	tick       int64
 	tickStarts int32
 	untilTick  time.Duration
+	cutoff     time.Time // see lineRequest
 	started    bool
 }
 
@@ -57,13 +58,12 @@ func (c *claim) gather(ctx context.Context, ids []uuid.UUID) ([]*order.Company, 
 		if err != nil {
 			return nil, err
 		}
-		if row.IsPaused || co.Room <= 0 {
+		if c.companies[co.settings.ID] = co; row.IsPaused || co.Room <= 0 {
 			continue
 		}
 		if co.capped() {
 			onlyAgent = nil
 		}
-		c.companies[co.settings.ID] = co
 		contenders, open = append(contenders, &co.Company), append(open, co.settings.ID)
 	}
 	if len(open) == 0 {
@@ -93,6 +93,9 @@ func (c *claim) admitCompany(ctx context.Context, row queries.LockCompaniesRow) 
 		tick:     c.now.UnixMilli() / interval * interval,
 	}
 	co.untilTick = time.UnixMilli(co.tick + interval).Sub(c.now)
+	if row.MayStarve {
+		co.cutoff = starvationCutoff(row.Company, c.now)
+	}
 	if state.Tick == co.tick {
 		co.tickStarts = state.TickStarts
 	}

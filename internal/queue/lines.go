@@ -20,7 +20,7 @@ type lineRequest struct {
 	line    *order.Line
 	starts  int
 	hasPins bool
-	// cutoff is when a starving issue became ready at the latest. Zero under strict priority.
+	// cutoff is when a starving issue became ready at the latest. Zero if none can be starving.
 	cutoff time.Time
 }
 

@@ -90,7 +90,7 @@ func (c *claim) pull(ctx context.Context) error {
 		return err
 	}
 	if co := c.companies[agent.CompanyID]; co != nil && co.Room > 0 {
-		return nil // its own limits hold it back
+		return nil // a pause or its own limits hold it back
 	}
 	// The company's room is kept for it when its turn comes, so it had better look again soon.
 	c.againIn(200 * time.Millisecond)

@@ -1122,7 +1122,7 @@ CREATE INDEX issues_by_company ON public.issues USING btree (company_id, state, 
 
 CREATE INDEX issues_dated ON public.issues USING btree (company_id, due_at, number) WHERE ((state < 'scheduled'::public.state) AND (due_at IS NOT NULL));
 
-CREATE INDEX issues_due ON public.issues USING btree (ready_at, number) WHERE (state = 'scheduled'::public.state);
+CREATE INDEX issues_due ON public.issues USING btree (ready_at) WHERE (state = 'scheduled'::public.state);
 
 CREATE INDEX issues_due_by_agent ON public.issues USING btree (assigned_agent_id, priority, ready_at, number) WHERE (state = 'scheduled'::public.state);
 

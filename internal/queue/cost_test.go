@@ -1,0 +1,69 @@
+package queue_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"docket/db/dbtest"
+	"docket/internal/depth"
+	"docket/internal/fixture"
+	"docket/internal/issues"
+	"docket/internal/paging"
+	"docket/internal/queue"
+	"docket/queries"
+)
+
+// Plans are made while the table is tiny and kept through a bulk load, which is when they go wrong.
+// The cost is counted in rows read, so the test does not depend on time.
+func TestNothingReadsTheWholeTable(t *testing.T) {
+	t.Parallel()
+	w := fixture.At(t, dbtest.URL(t)+"&pool_max_conns=1")
+	r := rig{w, queue.New(w.Store, nil), issues.New(w.Store)}
+	busy, other := r.shell("busy", "{}"), r.shell("other", "{}")
+	r.Exec("ALTER TABLE issues SET (autovacuum_enabled = off); ALTER TABLE runs SET (autovacuum_enabled = off)")
+	r.Issues(busy, "high", 10, 0)
+	r.Exec("ANALYZE")
+
+	work := map[string]func(){
+		"claims":  func() { r.work(3) },
+		"sweep":   r.sweep,
+		"up next": func() { fixture.Must(r.queue.UpNext(ctx, fixture.Owner, busy, 20)) },
+		"summary": func() { fixture.Must(depth.New(r.Store).Summarise(ctx, fixture.Owner, r.Company, 50)) },
+		"search": func() {
+			fixture.Must(r.issues.Headings(ctx, fixture.Owner, r.Company, issues.Filter{Query: "777"}, paging.Request{Limit: 5}))
+		},
+		"calendar": func() {
+			fixture.Must(r.issues.ScheduledBetween(ctx, fixture.Owner, r.Company, []time.Time{time.Now(), time.Now().AddDate(0, 0, 7)}, 10))
+		},
+	}
+	for _, state := range queries.AllStateValues() {
+		for _, agent := range []*uuid.UUID{nil, &busy, &other} {
+			work[fmt.Sprint("list of ", state, " for ", agent)] = func() {
+				filter := issues.Filter{States: []queries.State{state}, AgentID: agent, QueueOrder: true}
+				fixture.Must(r.issues.List(ctx, fixture.Owner, r.Company, filter, paging.Request{}))
+			}
+		}
+	}
+	for _, do := range work {
+		do()
+	}
+
+	r.Exec(`INSERT INTO issues (company_id, assigned_agent_id, title, priority, status, created_at, due_at)
+		SELECT $1, $2, 'issue ' || n, (enum_range(NULL::priority))[1 + n % 4], CASE n % 3 WHEN 0 THEN 'done' ELSE 'open' END::status,
+			now() - interval '1 day', CASE n % 3 WHEN 1 THEN now() + interval '1 day' END FROM generate_series(1, 30000) n`, r.Company, busy)
+	rowsRead := func() int {
+		r.Exec("SELECT pg_stat_force_next_flush()")
+		return fixture.One[int](w, `SELECT (SELECT sum(seq_tup_read) FROM pg_stat_user_tables WHERE relname = ANY ($1))
+			+ (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE relname = ANY ($1))`, []string{"issues", "issue_words", "runs"})
+	}
+	for name, do := range work {
+		before := rowsRead()
+		do()
+		if read := rowsRead() - before; read == 0 || read > 1500 {
+			t.Errorf("%s read %d rows", name, read)
+		}
+	}
+}
