@@ -58,7 +58,9 @@ func compareThroughput() {
 }
 
 func secondWorker() {
-	rates := medians(func() int { return firstRow.docket(1) }, func() int { return firstRow.docket(2) })
+	longer := firstRow
+	longer.n *= 3 // so that opening the second worker's connections does not weigh
+	rates := medians(func() int { return longer.docket(1) }, func() int { return longer.docket(2) })
 	fmt.Printf("%s: one worker %d/s, two workers %d/s\n", firstRow.name, rates[0], rates[1])
 }
 
