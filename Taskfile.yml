@@ -31,7 +31,8 @@ tasks:
     watch: true
     sources: ["**/*.go", "**/*.templ", "**/*.sql", "static/**/*", exclude: "**/*_templ.go", exclude: "queries/*.go"]
     cmds:
-      - task: generate
+      - "{{.TOOL}} sqlc generate"
+      - "{{.TOOL}} templ generate -log-level warn -path views"
       - go build -o dist/docket ./cmd/docket
       - dist/docket demo
 
@@ -43,7 +44,7 @@ tasks:
     desc: Fuzz request bodies, cursors and cron rules
     cmds:
       - for: [web/api, internal/paging, internal/recurrence]
-        cmd: go test ./{{.ITEM}} -run '^$' -fuzz . -fuzztime {{.TIME | default "30s"}}
+        cmd: go test ./{{.ITEM}} -run '^$' -fuzz . -fuzzminimizetime 100x -fuzztime {{.TIME | default "30s"}}
 
   bench:
     desc: Measure Docket beside River. "task bench -- all" adds the long parts

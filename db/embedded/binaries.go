@@ -42,7 +42,7 @@ func findBinaries(ctx context.Context, f folder) (string, error) {
 	}
 	bin, err := download(ctx, f, downloads[wanted])
 	if err != nil {
-		return "", fmt.Errorf("PostgreSQL is not installed and could not be downloaded (%w): install it with `apt-get install %s` or `brew install postgresql@%s`, or give --database-url", err, apt, wanted)
+		return "", fmt.Errorf("PostgreSQL %[3]s is not installed and could not be downloaded (%[1]w): install it with `apt-get install %[2]s` or `brew install postgresql@%[3]s`, or give --database-url", err, apt, wanted)
 	}
 	return bin, nil
 }
