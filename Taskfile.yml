@@ -1,11 +1,9 @@
 # Without Task installed: go tool -modfile=tools/go.mod task NAME
 version: "3"
 
-env:
-  CGO_ENABLED: "0"
-
 vars:
-  TOOL: go tool -modfile={{.ROOT_DIR}}/tools/go.mod
+  # Without cgo, sqlc needs no C compiler.
+  TOOL: CGO_ENABLED=0 go tool -modfile=tools/go.mod
 
 tasks:
   generate:
@@ -27,14 +25,9 @@ tasks:
     cmd: go test ./... {{.CLI_ARGS}}
 
   dev:
-    desc: Run the demo, and again whenever a source file changes
-    watch: true
-    sources: ["**/*.go", "**/*.templ", "**/*.sql", "static/**/*", exclude: "**/*_templ.go", exclude: "queries/*.go"]
-    cmds:
-      - "{{.TOOL}} sqlc generate"
-      - "{{.TOOL}} templ generate -log-level warn -path views"
-      - go build -o dist/docket ./cmd/docket
-      - dist/docket demo
+    desc: Generate, then run the demo
+    deps: [generate]
+    cmd: go run ./cmd/docket demo {{.CLI_ARGS}}
 
   chaos:
     desc: Run 20,000 issues while workers and PostgreSQL are killed

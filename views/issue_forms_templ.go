@@ -269,7 +269,7 @@ func issueProperties(p Page, form IssueForm, faults Faults, names []agents.Name)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = timeField(p, field{"due_at", "Not before", form.DueAt, "As soon as possible", faults}, dueShortcuts...).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = timeField(p, field{"due_at", "Not before", form.DueAt, "As soon as possible", faults}, false).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -392,7 +392,6 @@ func EditIssue(p Page, number int64, form IssueForm, faults Faults, names []agen
 type TimeForm struct {
 	Title, Label, Placeholder, Button, Back string
 	Field, Value                            string
-	Shortcuts                               []string
 }
 
 // AskTime is the form that puts off an issue, or pauses something.
@@ -436,7 +435,7 @@ func AskTime(p Page, form TimeForm, faults Faults) templ.Component {
 				var templ_7745c5c3_Var14 string
 				templ_7745c5c3_Var14, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.URL.Path).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `issue_forms.templ`, Line: 87, Col: 55}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `issue_forms.templ`, Line: 86, Col: 55}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var14)
 				if templ_7745c5c3_Err != nil {
@@ -472,7 +471,7 @@ func AskTime(p Page, form TimeForm, faults Faults) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = timeField(p, field{form.Field, form.Label, form.Value, form.Placeholder, faults}, append(form.Shortcuts, dueShortcuts...)...).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = timeField(p, field{form.Field, form.Label, form.Value, form.Placeholder, faults}, true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -564,7 +563,7 @@ func Bulk(p Page, operation BulkOperation, form BulkForm, faults Faults, count i
 				var templ_7745c5c3_Var17 string
 				templ_7745c5c3_Var17, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.URL.Path).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `issue_forms.templ`, Line: 128, Col: 55}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `issue_forms.templ`, Line: 127, Col: 55}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var17)
 				if templ_7745c5c3_Err != nil {
@@ -630,7 +629,7 @@ func Bulk(p Page, operation BulkOperation, form BulkForm, faults Faults, count i
 					return templ_7745c5c3_Err
 				}
 			case "reschedule":
-				templ_7745c5c3_Err = timeField(p, field{"due_at", "Not before", form.DueAt, "As soon as possible", faults}, dueShortcuts...).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = timeField(p, field{"due_at", "Not before", form.DueAt, "As soon as possible", faults}, true).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -652,7 +651,7 @@ func Bulk(p Page, operation BulkOperation, form BulkForm, faults Faults, count i
 			var templ_7745c5c3_Var18 string
 			templ_7745c5c3_Var18, templ_7745c5c3_Err = templruntime.NewAttributeExpression(form.Path(p)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `issue_forms.templ`, Line: 150, Col: 52}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `issue_forms.templ`, Line: 149, Col: 52}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var18)
 			if templ_7745c5c3_Err != nil {
@@ -665,7 +664,7 @@ func Bulk(p Page, operation BulkOperation, form BulkForm, faults Faults, count i
 			var templ_7745c5c3_Var19 string
 			templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(title)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `issue_forms.templ`, Line: 151, Col: 42}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `issue_forms.templ`, Line: 150, Col: 42}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var19))
 			if templ_7745c5c3_Err != nil {

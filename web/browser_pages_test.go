@@ -40,7 +40,7 @@ func TestBrowserEveryPage(t *testing.T) {
 		b.open(path)
 		b.audit(name)
 	}
-	b.open("~/issues?tab=blocked") // short, because axe counts a row half under the floating bar as too small
+	b.open("~/issues?tab=scheduled&priority=high") // short, because axe counts a row half under the floating bar as too small
 	b.click(".select label")
 	b.audit("selection")
 	b.keys("c")
