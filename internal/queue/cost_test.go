@@ -59,11 +59,13 @@ func TestNothingReadsTheWholeTable(t *testing.T) {
 		return fixture.One[int](w, `SELECT (SELECT sum(seq_tup_read) FROM pg_stat_user_tables WHERE relname = ANY ($1))
 			+ (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE relname = ANY ($1))`, []string{"issues", "issue_words", "runs"})
 	}
+	atFirst := rowsRead()
 	for name, do := range work {
 		before := rowsRead()
 		do()
-		if read := rowsRead() - before; read == 0 || read > 1500 {
+		if read := rowsRead() - before; read > 1500 {
 			t.Errorf("%s read %d rows", name, read)
 		}
 	}
+	fixture.Equal(t, rowsRead() > atFirst+200, true) // the counters do move
 }
