@@ -55,7 +55,7 @@ func TestBrowserEveryPage(t *testing.T) {
 	b.click("24 h")
 	b.until("document.getElementById('depth-chart').dataset.chart.length > "+hour+" && document.querySelectorAll('canvas').length", "3")
 	b.fill("agent", "deployer")
-	b.see("#depth-card", "Level at 0")
+	b.until("JSON.parse(document.getElementById('depth-chart').dataset.chart).series[2].values[20] === 0", "true") // it has no sample history
 	b.do(chromedp.NavigateBack())
 	b.until("location.search + ' ' + document.querySelector('[name=agent]').selectedIndex + ' ' + document.querySelectorAll('canvas').length", "?range=24h 0 3")
 }
