@@ -57,28 +57,41 @@ func (qu *Queue) Claim(ctx context.Context, worker Claimant) (Claimed, error) {
 func (qu *Queue) attempt(ctx context.Context, blank claim, work func(*claim) error) (Claimed, error) {
 	var c claim
 	var promoted int64
-	pass := func(promote bool) error {
-		return qu.store.Write(ctx, func(q *queries.Queries) error {
-			c = blank
-			c.q, c.flooded = q, !promote && promoted == queries.PromotionBatch
-			survey, err := q.Survey(ctx, c.puller == nil)
-			if err == nil && promote && survey.Overdue {
-				promoted, err = q.PromoteDue(ctx, queries.PromotionBatch)
-			}
-			if err != nil || promote && promoted > 0 {
-				return err
-			}
-			if c.busy, c.Again = survey.Companies, time.Duration(survey.Seconds*float64(time.Second)); promoted > 0 && survey.Overdue {
-				c.Again = 0
-			}
-			return work(&c)
-		})
+	err := qu.store.Write(ctx, func(q *queries.Queries) error {
+		c = blank
+		overdue, err := c.survey(ctx, q)
+		if err == nil && overdue {
+			promoted, err = q.PromoteDue(ctx, queries.PromotionBatch)
+		}
+		if err != nil || promoted > 0 {
+			return err
+		}
+		return work(&c)
+	})
+	if err != nil || promoted == 0 {
+		return c.Claimed, err
 	}
-	err := pass(true)
-	if err == nil && promoted > 0 {
-		err = pass(false)
-	}
+
+	err = qu.store.Write(ctx, func(q *queries.Queries) error {
+		c = blank
+		c.flooded = promoted == queries.PromotionBatch
+		stillOverdue, err := c.survey(ctx, q)
+		if err != nil {
+			return err
+		}
+		if stillOverdue {
+			c.Again = 0
+		}
+		return work(&c)
+	})
 	return c.Claimed, err
+}
+
+// survey begins the claim in a transaction, and reports whether a scheduled issue is due.
+func (c *claim) survey(ctx context.Context, q *queries.Queries) (overdue bool, err error) {
+	row, err := q.Survey(ctx, c.puller == nil)
+	c.q, c.busy, c.Again = q, row.Companies, time.Duration(row.Seconds*float64(time.Second))
+	return row.Overdue, err
 }
 
 // claim is the state of one claiming transaction, by a worker or by a pull agent.
