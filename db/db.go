@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
@@ -85,32 +84,4 @@ func rootCause(err error) error {
 		return rootCause(cause)
 	}
 	return err
-}
-
-// Every query has an index made for it. These settings hold the planner to
-// that index when its statistics lag, as they do after a bulk load, and let
-// it plan each statement once. They are local so that they pass a pooler.
-// The timeouts free the locks of a process that froze mid-transaction, and
-// end the wait for a row that someone's psql holds.
-const settings = `; SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;
-	SET LOCAL enable_incremental_sort = off; SET LOCAL jit = off; SET LOCAL plan_cache_mode = force_generic_plan;
-	SET LOCAL idle_in_transaction_session_timeout = '20s'; SET LOCAL lock_timeout = '5s'`
-
-// Write runs fn in a transaction, and again if it lost a deadlock.
-func (db *DB) Write(ctx context.Context, fn func(pgx.Tx) error) error {
-	options := pgx.TxOptions{BeginQuery: "BEGIN ISOLATION LEVEL READ COMMITTED" + settings}
-	for tries := 1; ; tries++ {
-		err := pgx.BeginTxFunc(ctx, db.Pool, options, fn)
-		if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != deadlockDetected || tries == 3 {
-			return err
-		}
-	}
-}
-
-const deadlockDetected = "40P01"
-
-// Read runs fn on one snapshot of the database.
-func (db *DB) Read(ctx context.Context, fn func(pgx.Tx) error) error {
-	options := pgx.TxOptions{BeginQuery: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" + settings}
-	return pgx.BeginTxFunc(ctx, db.Pool, options, fn)
 }

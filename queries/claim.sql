@@ -4,34 +4,37 @@ SELECT clock()::timestamptz;
 -- name: WakeWorkers :exec
 SELECT pg_notify('docket', 'work');
 
--- name: Survey :one
--- Whether any scheduled issue is due, the seconds until the next that is not, and which companies have work.
--- That probe reads the line backwards, because started issues leave dead entries at its head.
-SELECT due.overdue, due.seconds, ARRAY(
-  SELECT c.id FROM companies c
-  WHERE @with_companies::boolean AND NOT is_paused(c.paused, c.paused_until)
-    AND ((SELECT true FROM issues i WHERE i.company_id = c.id AND i.state = 'ready'
-          ORDER BY i.priority, i.created_at DESC, i.number DESC LIMIT 1)
-         OR EXISTS (SELECT FROM agents a WHERE a.company_id = c.id AND a.run_every_tick OFFSET 0)))::uuid[] AS companies
-FROM (SELECT
+-- name: Commit :exec
+COMMIT;
+
+-- name: NextDue :one
+-- Whether any scheduled issue is due, and the seconds until the next that is not.
+SELECT
   coalesce((SELECT true FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
             ORDER BY ready_at DESC LIMIT 1), false)::boolean AS overdue,
   least((SELECT date_part('epoch', ready_at - clock()) FROM issues WHERE state = 'scheduled' AND ready_at > clock()
-         ORDER BY ready_at LIMIT 1), 3600)::double precision AS seconds) due;
+         ORDER BY ready_at LIMIT 1), 3600)::double precision AS seconds;
 
 -- name: AwaitCompany :exec
 SELECT FROM company_states WHERE company_id = $1 FOR NO KEY UPDATE;
 
--- name: LockCompanies :many
--- Whoever holds a company's state row is the only one starting its work.
--- One probe tells whether anything of the company's can be starving, now or in the next second.
-SELECT sqlc.embed(c), sqlc.embed(s), is_paused(c.paused, c.paused_until)::boolean AS is_paused,
+-- name: LockBusyCompanies :many
+-- The companies that have work. Whoever holds one's state row is the only one starting that work.
+-- The probe for work reads the line backwards, because started issues leave dead entries at its head.
+-- One more tells whether anything of the company's can be starving, now or in the next second.
+SELECT sqlc.embed(c), (s.tick IS NOT NULL)::boolean AS locked,
+  coalesce(s.tick, 0)::bigint AS tick, coalesce(s.tick_starts, 0)::integer AS tick_starts,
+  coalesce(s.last_turn, 0)::bigint AS last_turn, coalesce(s.jumps, 0)::integer AS jumps,
   coalesce((SELECT true FROM issues i
             WHERE i.company_id = c.id AND i.state = 'ready' AND i.ready_at < clock() - make_interval(secs => c.starvation_after_seconds - 1)
             ORDER BY i.ready_at DESC LIMIT 1), false)::boolean AS may_starve
-FROM company_states s JOIN companies c ON c.id = s.company_id
-WHERE s.company_id = ANY (@ids::uuid[])
-FOR NO KEY UPDATE OF s SKIP LOCKED;
+FROM companies c
+LEFT JOIN LATERAL (SELECT * FROM company_states WHERE company_id = c.id FOR NO KEY UPDATE SKIP LOCKED) s ON true
+WHERE (sqlc.narg(only_company)::uuid IS NULL OR c.id = sqlc.narg(only_company))
+  AND NOT is_paused(c.paused, c.paused_until)
+  AND ((SELECT true FROM issues i WHERE i.company_id = c.id AND i.state = 'ready'
+        ORDER BY i.priority, i.created_at DESC, i.number DESC LIMIT 1)
+       OR EXISTS (SELECT FROM agents a WHERE a.company_id = c.id AND a.run_every_tick OFFSET 0));
 
 -- name: CompanyRunning :one
 SELECT count(*) FROM agents a,
@@ -125,8 +128,9 @@ FROM (SELECT unnest(@agent_ids::uuid[]) AS agent_id, unnest(@levels::text[])::pr
 WHERE starving.n > 0;
 
 -- name: StartIssues :many
+-- The claim has locked them, ready.
 UPDATE issues SET status = 'in_progress', state = 'running', attempts = attempts + 1, pinned_at = NULL, retry_at = NULL
-WHERE id = ANY (@ids::uuid[]) AND status = 'open'
+WHERE id = ANY (@ids::uuid[])
 RETURNING *;
 
 -- name: InsertRuns :exec

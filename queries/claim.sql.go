@@ -142,6 +142,15 @@ func (q *Queries) Candidates(ctx context.Context, companyIDs []uuid.UUID, onlyAg
 	return items, nil
 }
 
+const commit = `-- name: Commit :exec
+COMMIT
+`
+
+func (q *Queries) Commit(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, commit)
+	return err
+}
+
 const companyRunning = `-- name: CompanyRunning :one
 SELECT count(*) FROM agents a,
   LATERAL (SELECT 1 FROM runs r WHERE r.agent_id = a.id AND r.finished_at IS NULL OFFSET 0) unfinished
@@ -299,34 +308,44 @@ func (q *Queries) LockAgents(ctx context.Context, ids []uuid.UUID) ([]LockAgents
 	return items, nil
 }
 
-const lockCompanies = `-- name: LockCompanies :many
-SELECT c.id, c.name, c.tick_interval_ms, c.max_issues_per_tick, c.starvation_after_seconds, c.company_issues_per_tick, c.company_concurrent_runs, c.agent_issues_per_minute, c.keep_issues_days, c.keep_output_days, c.paused, c.paused_until, c.created_at, s.company_id, s.tick, s.tick_starts, s.last_turn, s.jumps, is_paused(c.paused, c.paused_until)::boolean AS is_paused,
+const lockBusyCompanies = `-- name: LockBusyCompanies :many
+SELECT c.id, c.name, c.tick_interval_ms, c.max_issues_per_tick, c.starvation_after_seconds, c.company_issues_per_tick, c.company_concurrent_runs, c.agent_issues_per_minute, c.keep_issues_days, c.keep_output_days, c.paused, c.paused_until, c.created_at, (s.tick IS NOT NULL)::boolean AS locked,
+  coalesce(s.tick, 0)::bigint AS tick, coalesce(s.tick_starts, 0)::integer AS tick_starts,
+  coalesce(s.last_turn, 0)::bigint AS last_turn, coalesce(s.jumps, 0)::integer AS jumps,
   coalesce((SELECT true FROM issues i
             WHERE i.company_id = c.id AND i.state = 'ready' AND i.ready_at < clock() - make_interval(secs => c.starvation_after_seconds - 1)
             ORDER BY i.ready_at DESC LIMIT 1), false)::boolean AS may_starve
-FROM company_states s JOIN companies c ON c.id = s.company_id
-WHERE s.company_id = ANY ($1::uuid[])
-FOR NO KEY UPDATE OF s SKIP LOCKED
+FROM companies c
+LEFT JOIN LATERAL (SELECT company_id, tick, tick_starts, last_turn, jumps FROM company_states WHERE company_id = c.id FOR NO KEY UPDATE SKIP LOCKED) s ON true
+WHERE ($1::uuid IS NULL OR c.id = $1)
+  AND NOT is_paused(c.paused, c.paused_until)
+  AND ((SELECT true FROM issues i WHERE i.company_id = c.id AND i.state = 'ready'
+        ORDER BY i.priority, i.created_at DESC, i.number DESC LIMIT 1)
+       OR EXISTS (SELECT FROM agents a WHERE a.company_id = c.id AND a.run_every_tick OFFSET 0))
 `
 
-type LockCompaniesRow struct {
-	Company      Company
-	CompanyState CompanyState
-	IsPaused     bool
-	MayStarve    bool
+type LockBusyCompaniesRow struct {
+	Company    Company
+	Locked     bool
+	Tick       int64
+	TickStarts int32
+	LastTurn   int64
+	Jumps      int32
+	MayStarve  bool
 }
 
-// Whoever holds a company's state row is the only one starting its work.
-// One probe tells whether anything of the company's can be starving, now or in the next second.
-func (q *Queries) LockCompanies(ctx context.Context, ids []uuid.UUID) ([]LockCompaniesRow, error) {
-	rows, err := q.db.Query(ctx, lockCompanies, ids)
+// The companies that have work. Whoever holds one's state row is the only one starting that work.
+// The probe for work reads the line backwards, because started issues leave dead entries at its head.
+// One more tells whether anything of the company's can be starving, now or in the next second.
+func (q *Queries) LockBusyCompanies(ctx context.Context, onlyCompany *uuid.UUID) ([]LockBusyCompaniesRow, error) {
+	rows, err := q.db.Query(ctx, lockBusyCompanies, onlyCompany)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []LockCompaniesRow
+	var items []LockBusyCompaniesRow
 	for rows.Next() {
-		var i LockCompaniesRow
+		var i LockBusyCompaniesRow
 		if err := rows.Scan(
 			&i.Company.ID,
 			&i.Company.Name,
@@ -341,12 +360,11 @@ func (q *Queries) LockCompanies(ctx context.Context, ids []uuid.UUID) ([]LockCom
 			&i.Company.Paused,
 			&i.Company.PausedUntil,
 			&i.Company.CreatedAt,
-			&i.CompanyState.CompanyID,
-			&i.CompanyState.Tick,
-			&i.CompanyState.TickStarts,
-			&i.CompanyState.LastTurn,
-			&i.CompanyState.Jumps,
-			&i.IsPaused,
+			&i.Locked,
+			&i.Tick,
+			&i.TickStarts,
+			&i.LastTurn,
+			&i.Jumps,
 			&i.MayStarve,
 		); err != nil {
 			return nil, err
@@ -457,6 +475,27 @@ UPDATE agent_states SET asked_at = clock() WHERE agent_id = $1
 func (q *Queries) MarkAsking(ctx context.Context, agentID uuid.UUID) error {
 	_, err := q.db.Exec(ctx, markAsking, agentID)
 	return err
+}
+
+const nextDue = `-- name: NextDue :one
+SELECT
+  coalesce((SELECT true FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
+            ORDER BY ready_at DESC LIMIT 1), false)::boolean AS overdue,
+  least((SELECT date_part('epoch', ready_at - clock()) FROM issues WHERE state = 'scheduled' AND ready_at > clock()
+         ORDER BY ready_at LIMIT 1), 3600)::double precision AS seconds
+`
+
+type NextDueRow struct {
+	Overdue bool
+	Seconds float64
+}
+
+// Whether any scheduled issue is due, and the seconds until the next that is not.
+func (q *Queries) NextDue(ctx context.Context) (NextDueRow, error) {
+	row := q.db.QueryRow(ctx, nextDue)
+	var i NextDueRow
+	err := row.Scan(&i.Overdue, &i.Seconds)
+	return i, err
 }
 
 const now = `-- name: Now :one
@@ -620,10 +659,11 @@ func (q *Queries) SaveCompanyState(ctx context.Context, arg SaveCompanyStatePara
 
 const startIssues = `-- name: StartIssues :many
 UPDATE issues SET status = 'in_progress', state = 'running', attempts = attempts + 1, pinned_at = NULL, retry_at = NULL
-WHERE id = ANY ($1::uuid[]) AND status = 'open'
+WHERE id = ANY ($1::uuid[])
 RETURNING id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at
 `
 
+// The claim has locked them, ready.
 func (q *Queries) StartIssues(ctx context.Context, ids []uuid.UUID) ([]Issue, error) {
 	rows, err := q.db.Query(ctx, startIssues, ids)
 	if err != nil {
@@ -662,35 +702,6 @@ func (q *Queries) StartIssues(ctx context.Context, ids []uuid.UUID) ([]Issue, er
 		return nil, err
 	}
 	return items, nil
-}
-
-const survey = `-- name: Survey :one
-SELECT due.overdue, due.seconds, ARRAY(
-  SELECT c.id FROM companies c
-  WHERE $1::boolean AND NOT is_paused(c.paused, c.paused_until)
-    AND ((SELECT true FROM issues i WHERE i.company_id = c.id AND i.state = 'ready'
-          ORDER BY i.priority, i.created_at DESC, i.number DESC LIMIT 1)
-         OR EXISTS (SELECT FROM agents a WHERE a.company_id = c.id AND a.run_every_tick OFFSET 0)))::uuid[] AS companies
-FROM (SELECT
-  coalesce((SELECT true FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
-            ORDER BY ready_at DESC LIMIT 1), false)::boolean AS overdue,
-  least((SELECT date_part('epoch', ready_at - clock()) FROM issues WHERE state = 'scheduled' AND ready_at > clock()
-         ORDER BY ready_at LIMIT 1), 3600)::double precision AS seconds) due
-`
-
-type SurveyRow struct {
-	Overdue   bool
-	Seconds   float64
-	Companies []uuid.UUID
-}
-
-// Whether any scheduled issue is due, the seconds until the next that is not, and which companies have work.
-// That probe reads the line backwards, because started issues leave dead entries at its head.
-func (q *Queries) Survey(ctx context.Context, withCompanies bool) (SurveyRow, error) {
-	row := q.db.QueryRow(ctx, survey, withCompanies)
-	var i SurveyRow
-	err := row.Scan(&i.Overdue, &i.Seconds, &i.Companies)
-	return i, err
 }
 
 const wakeWorkers = `-- name: WakeWorkers :exec

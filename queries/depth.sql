@@ -34,16 +34,20 @@ SELECT pg_try_advisory_xact_lock(hashtext('docket counts'))::boolean;
 -- name: FoldCounts :one
 WITH taken AS (
   DELETE FROM issue_count_changes RETURNING *
+), moves AS (
+  SELECT company_id, agent_id, state, priority, sum(n)::bigint AS n
+  FROM (SELECT company_id, unnest(agent_ids) AS agent_id, unnest(states) AS state, unnest(priorities) AS priority, unnest(ns) AS n FROM taken) move
+  GROUP BY 1, 2, 3, 4 HAVING sum(n) <> 0
 ), folded AS (
   INSERT INTO issue_counts AS c (company_id, agent_id, state, priority, n)
-  SELECT company_id, agent_id, state, priority, sum(n) FROM taken GROUP BY 1, 2, 3, 4 HAVING sum(n) <> 0
+  SELECT company_id, agent_id, state, priority, n FROM moves
   ON CONFLICT ON CONSTRAINT issue_counts_key DO UPDATE SET n = c.n + excluded.n
 ), totalled AS (
   INSERT INTO company_counts AS c (company_id, state, priority, n)
-  SELECT company_id, state, priority, sum(n) FROM taken GROUP BY 1, 2, 3 HAVING sum(n) <> 0
+  SELECT company_id, state, priority, sum(n) FROM moves GROUP BY 1, 2, 3 HAVING sum(n) <> 0
   ON CONFLICT (company_id, state, priority) DO UPDATE SET n = c.n + excluded.n
 )
-SELECT count(*) FROM taken;
+SELECT coalesce(sum(cardinality(ns)), 0)::bigint FROM taken;
 
 -- name: VacuumCountChanges :exec
 VACUUM (SKIP_LOCKED) issue_count_changes;

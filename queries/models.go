@@ -552,14 +552,6 @@ type Company struct {
 	CreatedAt              time.Time
 }
 
-type CompanyState struct {
-	CompanyID  uuid.UUID
-	Tick       int64
-	TickStarts int32
-	LastTurn   int64
-	Jumps      int32
-}
-
 type DepthSample struct {
 	CompanyID   uuid.UUID
 	AgentID     *uuid.UUID

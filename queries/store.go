@@ -9,8 +9,6 @@ package queries
 import (
 	"context"
 
-	"github.com/jackc/pgx/v5"
-
 	"docket/db"
 )
 
@@ -25,7 +23,7 @@ func NewStore(database *db.DB) *Store { return &Store{Queries: New(database), DB
 
 // Write runs fn in a transaction. It may run more than once.
 func (s *Store) Write(ctx context.Context, fn func(*Queries) error) error {
-	return s.DB.Write(ctx, func(tx pgx.Tx) error { return fn(New(tx)) })
+	return s.DB.Write(ctx, func(tx *db.Tx) error { return fn(New(tx)) })
 }
 
 // Write runs fn in a transaction and returns its result. It may run more than once.
@@ -39,7 +37,7 @@ func Write[T any](ctx context.Context, s *Store, fn func(*Queries) (T, error)) (
 
 // Read runs fn on one snapshot and returns its result.
 func Read[T any](ctx context.Context, s *Store, fn func(*Queries) (T, error)) (result T, err error) {
-	err = s.DB.Read(ctx, func(tx pgx.Tx) error {
+	err = s.DB.Read(ctx, func(tx *db.Tx) error {
 		result, err = fn(New(tx))
 		return err
 	})
@@ -62,7 +60,7 @@ const PromotionBatch = 2000
 // fallen due, in case no worker is there to do it.
 func ReadNow[T any](ctx context.Context, s *Store, fn func(*Queries) (T, error)) (result T, err error) {
 	err = s.Write(ctx, func(q *Queries) error {
-		due, err := q.Survey(ctx, false)
+		due, err := q.NextDue(ctx)
 		if err == nil && due.Overdue {
 			_, err = q.PromoteDue(ctx, PromotionBatch)
 		}

@@ -3,13 +3,17 @@
 -- +goose Up
 
 -- Triggers append here and never wait for each other. Workers fold the rows into the two tables below.
+-- A row holds one statement's changes in arrays, which costs a fraction of a row for each.
 CREATE TABLE issue_count_changes (
   company_id uuid NOT NULL,
-  agent_id   uuid,
-  state      state NOT NULL,
-  priority   priority NOT NULL,
-  n          bigint NOT NULL
-);
+  agent_ids  uuid[] NOT NULL,
+  states     state[] NOT NULL,
+  priorities priority[] NOT NULL,
+  ns         bigint[] NOT NULL
+) WITH (toast_tuple_target = 8160);
+-- It lives for a second, so it is not worth compressing.
+ALTER TABLE issue_count_changes ALTER agent_ids SET STORAGE external, ALTER states SET STORAGE external,
+  ALTER priorities SET STORAGE external, ALTER ns SET STORAGE external;
 
 CREATE TABLE issue_counts (
   company_id uuid NOT NULL,
@@ -30,7 +34,8 @@ CREATE TABLE company_counts (
 
 -- What makes either table exact at this instant, even if no worker has noticed what fell due.
 CREATE VIEW pending_counts AS
-SELECT company_id, agent_id, state, priority, n FROM issue_count_changes
+SELECT company_id, unnest(agent_ids) AS agent_id, unnest(states) AS state, unnest(priorities) AS priority, unnest(ns) AS n
+FROM issue_count_changes
 UNION ALL
 SELECT due.company_id, due.assigned_agent_id, move.state, due.priority, move.n
 FROM (SELECT company_id, assigned_agent_id, priority FROM issues

@@ -153,7 +153,8 @@ END $$;
 CREATE FUNCTION after_issues_inserted() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
   INSERT INTO issue_count_changes
-  SELECT company_id, assigned_agent_id, state, priority, count(*) FROM new_rows GROUP BY 1, 2, 3, 4;
+  SELECT company_id, array_agg(assigned_agent_id), array_agg(state), array_agg(priority), array_agg(n)
+  FROM (SELECT company_id, assigned_agent_id, state, priority, count(*) AS n FROM new_rows GROUP BY 1, 2, 3, 4) added GROUP BY 1;
   INSERT INTO issue_words SELECT number, created_at, words_of(title) FROM new_rows;
   IF EXISTS (SELECT FROM new_rows WHERE state IN ('ready', 'scheduled')) THEN
     NOTIFY docket, 'work';
@@ -167,11 +168,13 @@ DECLARE
   dependants uuid[];
 BEGIN
   INSERT INTO issue_count_changes
-  SELECT company_id, assigned_agent_id, state, priority, sum(n)
-  FROM (SELECT company_id, assigned_agent_id, state, priority, -1 AS n FROM old_rows
-        UNION ALL
-        SELECT company_id, assigned_agent_id, state, priority, 1 FROM new_rows) moves
-  GROUP BY 1, 2, 3, 4 HAVING sum(n) <> 0;
+  SELECT company_id, array_agg(assigned_agent_id), array_agg(state), array_agg(priority), array_agg(n)
+  FROM (SELECT company_id, assigned_agent_id, state, priority, sum(n) AS n
+        FROM (SELECT company_id, assigned_agent_id, state, priority, -1 AS n FROM old_rows
+              UNION ALL
+              SELECT company_id, assigned_agent_id, state, priority, 1 FROM new_rows) moves
+        GROUP BY 1, 2, 3, 4 HAVING sum(n) <> 0) moved
+  GROUP BY 1;
 
   -- Dependants that are locked now, or whose other blocker is finishing too, wait for the recheck.
   WITH noted AS (
@@ -196,7 +199,8 @@ END $$;
 CREATE FUNCTION after_issues_deleted() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
 BEGIN
   INSERT INTO issue_count_changes
-  SELECT company_id, assigned_agent_id, state, priority, -count(*) FROM old_rows GROUP BY 1, 2, 3, 4;
+  SELECT company_id, array_agg(assigned_agent_id), array_agg(state), array_agg(priority), array_agg(n)
+  FROM (SELECT company_id, assigned_agent_id, state, priority, -count(*) AS n FROM old_rows GROUP BY 1, 2, 3, 4) gone GROUP BY 1;
   DELETE FROM issue_words WHERE number = ANY (ARRAY(SELECT number FROM old_rows));
   DELETE FROM runs WHERE issue_id = ANY (ARRAY(SELECT id FROM old_rows)) AND outcome IS NOT NULL;
   IF EXISTS (SELECT FROM old_rows WHERE state = 'running') THEN

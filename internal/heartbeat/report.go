@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"runtime"
 	"slices"
 	"time"
 
@@ -62,21 +61,20 @@ func (w *Worker) reportLoop(ctx context.Context) {
 	}
 }
 
-// gather lets runs that are about to end do so, because a report costs much the same for one as for many.
+// gather waits a moment while other runs keep ending, because a report costs much the same for one as for many.
 func (w *Worker) gather() {
-	for quiet, yields := 0, 0; quiet < 5 && yields < 100; yields++ {
+	for waits, seen := 0, 0; waits < 5; waits++ {
+		w.allEnded.clear()
 		w.mu.Lock()
-		all := len(w.ended) == len(w.runs)
+		ended, running := len(w.ended), len(w.runs)
 		w.mu.Unlock()
-		if all {
+		if ended == running || ended == seen {
 			return
 		}
-		runtime.Gosched()
+		seen = ended
 		select {
-		case <-w.hasEnded:
-			quiet = 0
-		default:
-			quiet++
+		case <-w.allEnded:
+		case <-time.After(time.Millisecond):
 		}
 	}
 }

@@ -58,8 +58,11 @@ func (w *Worker) launch(ctx context.Context, start queue.Start, leasedAt time.Ti
 
 		w.mu.Lock()
 		w.ended = append(w.ended, r)
+		last := len(w.ended) == len(w.runs)
 		w.mu.Unlock()
-		w.hasEnded.raise()
+		if w.hasEnded.raise(); last {
+			w.allEnded.raise()
+		}
 	}()
 }
 

@@ -40,7 +40,7 @@ type Worker struct {
 	runs  map[uuid.UUID]*run // each holds a slot until its result is saved
 	ended []*run
 
-	hasEnded, freed signal
+	hasEnded, allEnded, freed signal
 
 	ticks, tickNanos atomic.Int64
 }
@@ -49,7 +49,7 @@ type Worker struct {
 func New(store *queries.Store, listener *db.Listener, config Config) *Worker {
 	return &Worker{
 		id: uuid.New(), config: config, store: store, listener: listener, queue: queue.New(store, listener),
-		runs: make(map[uuid.UUID]*run), hasEnded: newSignal(), freed: newSignal(),
+		runs: make(map[uuid.UUID]*run), hasEnded: newSignal(), allEnded: newSignal(), freed: newSignal(),
 	}
 }
 

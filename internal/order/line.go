@@ -122,6 +122,9 @@ func (l *Line) Empty() bool {
 	return !ok && len(l.Pins) == 0
 }
 
+// Clear takes out the issues, and keeps what the agent remembers.
+func (l *Line) Clear() { l.Pins, l.Issues, l.Starving = nil, [Levels][]Issue{}, [Levels]int{} }
+
 func (l *Line) urgent() bool { return len(l.Pins) > 0 || len(l.Issues[Critical]) > 0 }
 
 func (l *Line) head() (Level, bool) {

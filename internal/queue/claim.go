@@ -43,30 +43,25 @@ const contendedRetry = 10 * time.Millisecond
 
 // Claim starts as many issues as the limits and the worker's slots allow, in fair order.
 func (qu *Queue) Claim(ctx context.Context, worker Claimant) (Claimed, error) {
-	return qu.attempt(ctx, claim{worker: &worker.WorkerID, slots: worker.Slots, lease: worker.Lease}, func(c *claim) error {
-		if c.slots == 0 || len(c.busy) == 0 {
-			return nil
-		}
-		return c.run(ctx, c.busy)
-	})
+	return qu.attempt(ctx, claim{worker: &worker.WorkerID, slots: worker.Slots, lease: worker.Lease}, (*claim).run)
 }
 
 // attempt promotes what is due, then makes the claim. Promotions are committed
 // first: a row that one transaction updates twice has its foreign keys checked
 // again, which would wait for anyone who holds its agent.
-func (qu *Queue) attempt(ctx context.Context, blank claim, work func(*claim) error) (Claimed, error) {
+func (qu *Queue) attempt(ctx context.Context, blank claim, work func(*claim, context.Context) error) (Claimed, error) {
 	var c claim
 	var promoted int64
 	err := qu.store.Write(ctx, func(q *queries.Queries) error {
 		c = blank
-		overdue, err := c.survey(ctx, q)
+		overdue, err := c.begin(ctx, q)
 		if err == nil && overdue {
 			promoted, err = q.PromoteDue(ctx, queries.PromotionBatch)
 		}
 		if err != nil || promoted > 0 {
 			return err
 		}
-		return work(&c)
+		return work(&c, ctx)
 	})
 	if err != nil || promoted == 0 {
 		return c.Claimed, err
@@ -75,26 +70,20 @@ func (qu *Queue) attempt(ctx context.Context, blank claim, work func(*claim) err
 	err = qu.store.Write(ctx, func(q *queries.Queries) error {
 		c = blank
 		c.flooded = promoted == queries.PromotionBatch
-		stillOverdue, err := c.survey(ctx, q)
+		stillOverdue, err := c.begin(ctx, q)
 		if err != nil {
 			return err
 		}
 		if stillOverdue {
 			c.Again = 0
 		}
-		return work(&c)
+		return work(&c, ctx)
 	})
 	return c.Claimed, err
 }
 
-// survey begins the claim in a transaction, and reports whether a scheduled issue is due.
-func (c *claim) survey(ctx context.Context, q *queries.Queries) (overdue bool, err error) {
-	row, err := q.Survey(ctx, c.puller == nil)
-	c.q, c.busy, c.Again = q, row.Companies, time.Duration(row.Seconds*float64(time.Second))
-	return row.Overdue, err
-}
-
 // claim is the state of one claiming transaction, by a worker or by a pull agent.
+// It usually takes four round trips: companies, agents, lines and the save.
 type claim struct {
 	Claimed
 	q      *queries.Queries
@@ -104,76 +93,99 @@ type claim struct {
 	lease  time.Duration
 
 	now       time.Time
-	busy      []uuid.UUID // companies that have work
-	flooded   bool        // more issues are due than one batch promotes
+	busy      []queries.LockBusyCompaniesRow
+	flooded   bool // more issues are due than one batch promotes
 	companies map[uuid.UUID]*company
 	agents    map[uuid.UUID]*agent
+	unsaved   queries.InsertRunsParams // of the last few starts
+}
+
+// begin reports whether a scheduled issue is due, and locks the companies for a worker.
+func (c *claim) begin(ctx context.Context, q *queries.Queries) (overdue bool, err error) {
+	var due queries.NextDueRow
+	err = q.Together(ctx, func(q *queries.Queries) {
+		if due, _ = q.NextDue(ctx); c.puller == nil && c.slots > 0 {
+			c.lockCompanies(ctx, q, nil)
+		}
+	})
+	c.q, c.Again = q, time.Duration(due.Seconds*float64(time.Second))
+	return due.Overdue, err
+}
+
+// lockCompanies is part of a round trip. Read after the locks, the time never
+// lies in a tick that another claim has left.
+func (c *claim) lockCompanies(ctx context.Context, together *queries.Queries, only *uuid.UUID) {
+	c.busy, _ = together.LockBusyCompanies(ctx, only)
+	c.now, _ = together.Now(ctx)
 }
 
 func (c *claim) againIn(d time.Duration) { c.Again = max(0, min(c.Again, d)) }
 
-func (c *claim) run(ctx context.Context, companyIDs []uuid.UUID) error {
-	contenders, err := c.gather(ctx, companyIDs)
+// run starts what it can in the locked companies. If it starts anything, it commits.
+func (c *claim) run(ctx context.Context) error {
+	contenders, err := c.gather(ctx)
 	if err != nil {
 		return err
 	}
 	round := order.NewRound(contenders, c.slots, c.now.UnixMicro())
 	for planned := round.Plan(); len(planned) > 0; planned = round.Plan() {
+		// What was chosen so far must leave the lines before they are read again.
+		if err := c.save(ctx, false); err != nil {
+			return err
+		}
 		if err := c.fetch(ctx, planned); err != nil {
 			return err
 		}
-		if err := c.start(ctx, round.Choose()); err != nil {
-			return err
+		for _, start := range round.Choose() {
+			c.open(c.agents[start.Agent.ID], &start.Pick.Issue)
 		}
 	}
 	if err := c.startSchedulers(ctx, round); err != nil {
 		return err
 	}
-	return c.save(ctx)
+	return c.save(ctx, len(c.Starts) > 0)
 }
 
 // fetch locks the planned agents and the front of their lines.
 func (c *claim) fetch(ctx context.Context, planned []*order.Agent) error {
-	agents := make([]*agent, len(planned))
+	agents, requests := make([]*agent, len(planned)), make([]lineRequest, len(planned))
 	for i, p := range planned {
-		agents[i] = c.agents[p.ID]
+		a := c.agents[p.ID]
+		// One issue beyond its share shows whether an agent wants another turn.
+		agents[i], requests[i] = a, lineRequest{
+			agent: a.ID, line: &a.Line, starts: min(a.Share+1, a.Room), hasPins: a.row.HasPins, cutoff: a.company.cutoff,
+		}
 	}
-	if err := c.lockAgents(ctx, agents); err != nil {
+	if err := (lineReader{q: c.q, lock: true, first: c.lockAgents(ctx, agents)}).fill(ctx, requests); err != nil {
 		return err
 	}
-	requests := make([]lineRequest, 0, len(agents))
 	for _, a := range agents {
 		if !a.locked {
-			continue
+			a.Line.Clear()
+			c.againIn(contendedRetry)
 		}
-		// One issue beyond its share shows whether an agent wants another turn.
-		requests = append(requests, lineRequest{
-			agent: a.ID, line: &a.Line, starts: min(a.Share+1, a.Room), hasPins: a.row.HasPins,
-			cutoff: a.company.cutoff,
-		})
 	}
-	return lineReader{q: c.q, lock: true}.fill(ctx, requests)
+	return nil
 }
 
-func (c *claim) lockAgents(ctx context.Context, agents []*agent) error {
+// lockAgents returns the part of a round trip that locks the agents, or as many as it can.
+func (c *claim) lockAgents(ctx context.Context, agents []*agent) func(*queries.Queries) {
 	var ids []uuid.UUID
 	for _, a := range agents {
 		if !a.locked {
 			ids = append(ids, a.ID)
 		}
 	}
-	if len(ids) == 0 {
-		return nil
+	return func(together *queries.Queries) {
+		if len(ids) == 0 {
+			return
+		}
+		rows, _ := together.LockAgents(ctx, ids)
+		for _, row := range rows {
+			a := c.agents[row.AgentID]
+			a.locked, a.details = true, row
+			a.Line.Served = [order.Levels]int64{row.LowTurn, row.MediumTurn, row.HighTurn}
+			a.Line.PassedOver = int(row.PassedOver)
+		}
 	}
-	rows, err := c.q.LockAgents(ctx, ids)
-	if len(rows) < len(ids) {
-		c.againIn(contendedRetry)
-	}
-	for _, row := range rows {
-		a := c.agents[row.AgentID]
-		a.locked, a.details = true, row
-		a.Line.Served = [order.Levels]int64{row.LowTurn, row.MediumTurn, row.HighTurn}
-		a.Line.PassedOver = int(row.PassedOver)
-	}
-	return err
 }

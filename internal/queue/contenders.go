@@ -35,30 +35,22 @@ type agent struct {
 	details queries.LockAgentsRow
 }
 
-// gather locks the companies, and works out what room they and their agents have.
-func (c *claim) gather(ctx context.Context, ids []uuid.UUID) ([]*order.Company, error) {
-	rows, err := c.q.LockCompanies(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	if len(rows) < len(ids) {
-		c.againIn(contendedRetry)
-	}
-	// Read after the locks, the time never lies in a tick that another claim has left.
-	if c.now, err = c.q.Now(ctx); err != nil {
-		return nil, err
-	}
-
-	c.companies = make(map[uuid.UUID]*company, len(rows))
+// gather works out what room the locked companies and their agents have.
+func (c *claim) gather(ctx context.Context) ([]*order.Company, error) {
+	c.companies = make(map[uuid.UUID]*company, len(c.busy))
 	var contenders []*order.Company
 	var open []uuid.UUID
 	onlyAgent := c.puller
-	for _, row := range rows {
+	for _, row := range c.busy {
+		if !row.Locked {
+			c.againIn(contendedRetry)
+			continue
+		}
 		co, err := c.admitCompany(ctx, row)
 		if err != nil {
 			return nil, err
 		}
-		if c.companies[co.settings.ID] = co; row.IsPaused || co.Room <= 0 {
+		if c.companies[co.settings.ID] = co; co.Room <= 0 {
 			continue
 		}
 		if co.capped() {
@@ -85,10 +77,10 @@ func (co *company) capped() bool {
 	return co.settings.CompanyIssuesPerTick != nil || co.settings.CompanyConcurrentRuns != nil
 }
 
-func (c *claim) admitCompany(ctx context.Context, row queries.LockCompaniesRow) (*company, error) {
-	state, interval := row.CompanyState, int64(row.Company.TickIntervalMS)
+func (c *claim) admitCompany(ctx context.Context, row queries.LockBusyCompaniesRow) (*company, error) {
+	interval := int64(row.Company.TickIntervalMS)
 	co := &company{
-		Company:  order.Company{Room: math.MaxInt32, LastTurn: state.LastTurn, Jumps: int(state.Jumps)},
+		Company:  order.Company{Room: math.MaxInt32, LastTurn: row.LastTurn, Jumps: int(row.Jumps)},
 		settings: row.Company,
 		tick:     c.now.UnixMilli() / interval * interval,
 	}
@@ -96,8 +88,8 @@ func (c *claim) admitCompany(ctx context.Context, row queries.LockCompaniesRow) 
 	if row.MayStarve {
 		co.cutoff = starvationCutoff(row.Company, c.now)
 	}
-	if state.Tick == co.tick {
-		co.tickStarts = state.TickStarts
+	if row.Tick == co.tick {
+		co.tickStarts = row.TickStarts
 	}
 	if limit := co.settings.CompanyIssuesPerTick; limit != nil {
 		co.Room = int(*limit - co.tickStarts)

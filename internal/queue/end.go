@@ -46,7 +46,7 @@ func (qu *Queue) Report(ctx context.Context, report Report) error {
 				return err
 			}
 		}
-		return end(ctx, q, report.Endings)
+		return end(ctx, q, report.Endings, (*queries.Queries).Commit)
 	})
 }
 
@@ -54,13 +54,14 @@ func (qu *Queue) Report(ctx context.Context, report Report) error {
 const keptTickRuns = 100
 
 // end closes runs, and applies what follows for their issues and agents.
-func end(ctx context.Context, q *queries.Queries, endings []Ending) error {
+// The last statement shares a round trip with those that follow success.
+func end(ctx context.Context, q *queries.Queries, endings []Ending, last func(*queries.Queries, context.Context) error) error {
 	closed, err := closeRuns(ctx, q, endings)
 	if err != nil {
 		return err
 	}
 	var succeeded, unfinished, cancelled []uuid.UUID
-	results := make(map[uuid.UUID][]Result)
+	results := make(map[uuid.UUID][]Result, len(closed))
 	for _, ending := range endings {
 		run, ok := closed[ending.RunID]
 		if !ok {
@@ -80,16 +81,21 @@ func end(ctx context.Context, q *queries.Queries, endings []Ending) error {
 			unfinished = append(unfinished, *run.IssueID)
 		}
 	}
-	if err := forAny(ctx, succeeded, q.CompleteIssues); err != nil {
-		return err
-	}
 	if err := forAny(ctx, cancelled, q.DeleteRunsOfDeletedIssues); err != nil {
 		return err
 	}
 	if err := settle(ctx, q, unfinished); err != nil {
 		return err
 	}
-	return judge(ctx, q, results)
+	well, err := judge(ctx, q, results)
+	if err != nil {
+		return err
+	}
+	return q.Together(ctx, func(q *queries.Queries) {
+		_ = forAny(ctx, succeeded, q.CompleteIssues)
+		_ = forAny(ctx, well, q.ForgiveAgents)
+		_ = last(q, ctx)
+	})
 }
 
 // forAny spares the statement when there is nothing for it to do.

@@ -21,9 +21,10 @@ const (
 	defaultRetryAfter  = time.Minute
 )
 
-// judge updates each agent's health from its results, given in the order they came.
-func judge(ctx context.Context, q *queries.Queries, results map[uuid.UUID][]Result) error {
-	var well, troubled []uuid.UUID
+// judge updates the health of each agent that had trouble, from its results in
+// the order they came. It returns the others that succeeded, to be forgiven.
+func judge(ctx context.Context, q *queries.Queries, results map[uuid.UUID][]Result) (well []uuid.UUID, err error) {
+	var troubled []uuid.UUID
 	for agent, list := range results {
 		if slices.ContainsFunc(list, Result.troubling) {
 			troubled = append(troubled, agent)
@@ -38,7 +39,7 @@ func judge(ctx context.Context, q *queries.Queries, results map[uuid.UUID][]Resu
 		if errors.Is(err, pgx.ErrNoRows) {
 			continue // the agent was deleted
 		} else if err != nil {
-			return err
+			return nil, err
 		}
 		h := health(row)
 		for _, result := range results[agent] {
@@ -47,10 +48,10 @@ func judge(ctx context.Context, q *queries.Queries, results map[uuid.UUID][]Resu
 		if err := q.SetAgentHealth(ctx, queries.SetAgentHealthParams{
 			AgentID: agent, Failures: h.Failures, Rests: h.Rests, RestingUntil: h.RestingUntil, RateLimited: h.RateLimited,
 		}); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return forAny(ctx, well, q.ForgiveAgents)
+	return well, nil
 }
 
 // troubling leaves out a worker's expired lease, which says more of the worker than of the agent.

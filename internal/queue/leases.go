@@ -62,10 +62,7 @@ func endAbandoned(ctx context.Context, q *queries.Queries) error {
 		}
 		endings[i] = Ending{run.ID, result}
 	}
-	if err := end(ctx, q, endings); err != nil {
-		return err
-	}
-	return q.WakeWorkers(ctx)
+	return end(ctx, q, endings, (*queries.Queries).WakeWorkers)
 }
 
 // Patrol checks the stored state of the next few issues that have blockers,

@@ -35,6 +35,8 @@ func starvationCutoff(company queries.Company, now time.Time) time.Time {
 type lineReader struct {
 	q    *queries.Queries
 	lock bool
+	// first, if set, goes at the front of the first round trip.
+	first func(*queries.Queries)
 }
 
 type lineRow = queries.LockLinesRow
@@ -45,25 +47,26 @@ func (r lineReader) fill(ctx context.Context, requests []lineRequest) error {
 	var fronts, pins, turns ranges
 	for _, request := range requests {
 		byAgent[request.agent] = request
-		line := request.line
-		line.Pins, line.Issues, line.Starving = nil, [order.Levels][]order.Issue{}, [order.Levels]int{}
+		request.line.Clear()
 		if request.hasPins {
 			pins.add(request.agent, order.Critical, request.starts)
 		}
-		if line.Probing {
+		if request.line.Probing {
 			request.starts = max(request.starts, probeWindow)
 		}
 		fronts.add(request.agent, order.Critical, request.starts)
 	}
-	for _, fetch := range []func() ([]lineRow, error){
-		func() ([]lineRow, error) { return r.pins(ctx, pins) },
-		func() ([]lineRow, error) { return r.issues(ctx, fronts) },
-	} {
-		rows, err := fetch()
-		if err != nil {
-			return err
+	if err := r.q.Together(ctx, func(q *queries.Queries) {
+		if r.first != nil {
+			r.first(q)
 		}
-		place(byAgent, rows)
+		together := lineReader{q: q, lock: r.lock}
+		pinned, _ := together.pins(ctx, pins)
+		front, _ := together.issues(ctx, fronts)
+		place(byAgent, pinned)
+		place(byAgent, front)
+	}); err != nil {
+		return err
 	}
 
 	starving, err := r.starving(ctx, requests)

@@ -78,8 +78,8 @@ func (qu *Queue) look(agents []uuid.UUID) (ready map[uuid.UUID]bool, untilDue ti
 		for _, id := range ids {
 			ready[id] = true
 		}
-		survey, err := q.Survey(ctx, false)
-		return time.Duration(survey.Seconds * float64(time.Second)), err
+		due, err := q.NextDue(ctx)
+		return time.Duration(due.Seconds * float64(time.Second)), err
 	})
 	if err != nil {
 		untilDue = time.Second

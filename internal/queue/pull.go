@@ -46,7 +46,7 @@ func (qu *Queue) Pull(ctx context.Context, who func() (access.Actor, error), wai
 			ready, leave = qu.watch(*actor.AgentID)
 			defer leave()
 		}
-		claimed, err := qu.attempt(ctx, claim{puller: actor.AgentID, slots: 1}, func(c *claim) error { return c.pull(ctx) })
+		claimed, err := qu.attempt(ctx, claim{puller: actor.AgentID, slots: 1}, (*claim).pull)
 		if err != nil {
 			return nil, err
 		}
@@ -83,13 +83,16 @@ func (c *claim) pull(ctx context.Context) error {
 	if ready, err := c.q.AgentsWithReady(ctx, []uuid.UUID{agent.ID}); err != nil || len(ready) == 0 {
 		return err
 	}
-	if err := c.q.AwaitCompany(ctx, agent.CompanyID); err != nil {
+	if err := c.q.Together(ctx, func(q *queries.Queries) {
+		_ = q.AwaitCompany(ctx, agent.CompanyID)
+		c.lockCompanies(ctx, q, &agent.CompanyID)
+	}); err != nil {
 		return err
 	}
-	if err := c.run(ctx, []uuid.UUID{agent.CompanyID}); err != nil || len(c.Starts) > 0 {
+	if err := c.run(ctx); err != nil || len(c.Starts) > 0 {
 		return err
 	}
-	if co := c.companies[agent.CompanyID]; co != nil && co.Room > 0 {
+	if co := c.companies[agent.CompanyID]; co == nil || co.Room > 0 {
 		return nil // a pause or its own limits hold it back
 	}
 	// The company's room is kept for it when its turn comes, so it had better look again soon.
@@ -130,10 +133,7 @@ func (qu *Queue) Finish(ctx context.Context, actor access.Actor, id uuid.UUID, v
 			return err
 		}
 		result := Result{Outcome: verdict.Outcome, RetryAfter: seconds(*cmp.Or(verdict.RetryAfterSeconds, new(int32)))}
-		if err := end(ctx, q, []Ending{{id, result}}); err != nil {
-			return err
-		}
-		return q.WakeWorkers(ctx)
+		return end(ctx, q, []Ending{{id, result}}, (*queries.Queries).WakeWorkers)
 	})
 }
 

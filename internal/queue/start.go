@@ -3,7 +3,6 @@ package queue
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -14,45 +13,6 @@ import (
 	"docket/queries"
 )
 
-// start marks the chosen issues as in progress.
-func (c *claim) start(ctx context.Context, chosen []order.Start) error {
-	if len(chosen) == 0 {
-		return nil
-	}
-	ids := make([]uuid.UUID, len(chosen))
-	for i, start := range chosen {
-		ids[i] = start.Pick.ID
-	}
-	issues, err := c.q.StartIssues(ctx, ids)
-	if err != nil {
-		return err
-	}
-	if len(issues) != len(ids) {
-		return fmt.Errorf("only %d of %d locked issues could be started", len(issues), len(ids))
-	}
-	comments, err := c.q.CommentsOf(ctx, ids)
-	if err != nil {
-		return err
-	}
-
-	first := len(c.Starts)
-	places := make(map[uuid.UUID]int, len(chosen))
-	c.Starts = slices.Grow(c.Starts, len(chosen))
-	for i, start := range chosen {
-		places[start.Pick.ID] = first + i
-		c.open(c.agents[start.Agent.ID])
-	}
-	for i, issue := range issues {
-		start := &c.Starts[places[issue.ID]]
-		start.Issue, start.Attempt = &issues[i], issue.Attempts
-	}
-	for _, comment := range comments {
-		start := &c.Starts[places[comment.IssueID]]
-		start.Comments = append(start.Comments, comment)
-	}
-	return nil
-}
-
 // startSchedulers gives what the issues left over to idle agents that run on every tick.
 func (c *claim) startSchedulers(ctx context.Context, round *order.Round) error {
 	var idle []*agent
@@ -61,47 +21,82 @@ func (c *claim) startSchedulers(ctx context.Context, round *order.Round) error {
 			idle = append(idle, a)
 		}
 	}
-	if err := c.lockAgents(ctx, idle); err != nil {
+	if err := c.q.Together(ctx, c.lockAgents(ctx, idle)); err != nil {
 		return err
 	}
 	slices.SortFunc(idle, func(a, b *agent) int { return cmp.Compare(a.LastTurn, b.LastTurn) })
 	for _, a := range idle {
 		if !a.locked {
+			c.againIn(contendedRetry)
 			continue
 		}
 		if turn, ok := round.Spare(&a.company.Company); ok {
 			a.LastTurn = turn
-			c.open(a)
+			c.open(a, nil)
 		}
 	}
 	return nil
 }
 
-// open adds a run for the agent, and counts it against the tick.
-func (c *claim) open(a *agent) {
+// open adds a run for the agent, and counts it against the tick. A scheduler agent's tick has no issue.
+func (c *claim) open(a *agent, issue *order.Issue) {
 	a.tickStarts++
 	a.company.tickStarts++
 	a.started, a.company.started = true, true
-	id := uuid.Must(uuid.NewV7())
-	c.Starts = append(c.Starts, Start{
-		RunID: id, CompanyID: a.row.CompanyID, AgentID: a.ID, Attempt: 1, Token: access.NewRunToken(id),
-		Adapter: a.row.AdapterType, Config: a.details.AdapterConfig, Timeout: seconds(a.details.TimeoutSeconds),
-	})
 	if c.puller != nil {
 		c.lease = seconds(min(a.details.LeaseSeconds, a.details.TimeoutSeconds))
 	}
+
+	id := uuid.Must(uuid.NewV7())
+	start := Start{
+		RunID: id, CompanyID: a.row.CompanyID, AgentID: a.ID, Attempt: 1, Token: access.NewRunToken(id),
+		Adapter: a.row.AdapterType, Config: a.details.AdapterConfig, Timeout: seconds(a.details.TimeoutSeconds),
+	}
+	issueID, readyAt, priority := uuid.Nil, c.now, ""
+	if issue != nil {
+		issueID, readyAt, priority = issue.ID, issue.ReadyAt, string(priorities[issue.Level])
+		start.Attempt += int32(issue.Failures)
+	}
+	c.Starts = append(c.Starts, start)
+
+	runs := &c.unsaved
+	runs.IDs = append(runs.IDs, id)
+	runs.CompanyIDs = append(runs.CompanyIDs, start.CompanyID)
+	runs.AgentIDs = append(runs.AgentIDs, start.AgentID)
+	runs.IssueIDs = append(runs.IssueIDs, issueID)
+	runs.ReadyAts = append(runs.ReadyAts, readyAt)
+	runs.DeadlineAts = append(runs.DeadlineAts, c.now.Add(start.Timeout))
+	runs.Attempts = append(runs.Attempts, start.Attempt)
+	runs.Priorities = append(runs.Priorities, priority)
+	runs.AdapterTypes = append(runs.AdapterTypes, string(start.Adapter))
+	runs.TokenHashes = append(runs.TokenHashes, access.Hash(start.Token))
 }
 
 func seconds(n int32) time.Duration { return time.Duration(n) * time.Second }
 
-// save writes the runs, and what agents and companies must remember.
-func (c *claim) save(ctx context.Context) error {
-	if len(c.Starts) == 0 {
-		return nil
+// save writes the new runs and starts their issues. The last save also writes
+// what agents and companies must remember, and commits.
+func (c *claim) save(ctx context.Context, last bool) error {
+	runs := c.unsaved
+	runs.WorkerID, runs.StartedAt, runs.LeaseExpiresAt = c.worker, c.now, c.now.Add(c.lease)
+	c.unsaved = queries.InsertRunsParams{}
+	var states queries.SaveAgentStatesParams
+	if last {
+		states = c.agentStates()
 	}
-	return c.q.Together(ctx, func(q *queries.Queries) {
-		_ = q.InsertRuns(ctx, c.runs())
-		_ = q.SaveAgentStates(ctx, c.agentStates())
+
+	var issues []queries.Issue
+	var comments []queries.Comment
+	err := c.q.Together(ctx, func(q *queries.Queries) {
+		if len(runs.IDs) > 0 {
+			issues, _ = q.StartIssues(ctx, runs.IssueIDs)
+			comments, _ = q.CommentsOf(ctx, runs.IssueIDs)
+			_ = q.InsertRuns(ctx, runs)
+		}
+		if !last {
+			return
+		}
+		_ = q.SaveAgentStates(ctx, states)
 		for id, co := range c.companies {
 			if co.started {
 				_ = q.SaveCompanyState(ctx, queries.SaveCompanyStateParams{
@@ -109,26 +104,21 @@ func (c *claim) save(ctx context.Context) error {
 				})
 			}
 		}
+		_ = q.Commit(ctx)
 	})
-}
 
-func (c *claim) runs() queries.InsertRunsParams {
-	runs := queries.InsertRunsParams{WorkerID: c.worker, StartedAt: c.now, LeaseExpiresAt: c.now.Add(c.lease)}
-	noIssue := &queries.Issue{ReadyAt: c.now}
-	for _, start := range c.Starts {
-		issue := cmp.Or(start.Issue, noIssue)
-		runs.IDs = append(runs.IDs, start.RunID)
-		runs.CompanyIDs = append(runs.CompanyIDs, start.CompanyID)
-		runs.AgentIDs = append(runs.AgentIDs, start.AgentID)
-		runs.IssueIDs = append(runs.IssueIDs, issue.ID)
-		runs.ReadyAts = append(runs.ReadyAts, issue.ReadyAt)
-		runs.DeadlineAts = append(runs.DeadlineAts, c.now.Add(start.Timeout))
-		runs.Attempts = append(runs.Attempts, start.Attempt)
-		runs.Priorities = append(runs.Priorities, string(issue.Priority))
-		runs.AdapterTypes = append(runs.AdapterTypes, string(start.Adapter))
-		runs.TokenHashes = append(runs.TokenHashes, access.Hash(start.Token))
+	starts := make(map[uuid.UUID]*Start, len(runs.IDs))
+	for i, id := range runs.IssueIDs {
+		starts[id] = &c.Starts[len(c.Starts)-len(runs.IDs)+i]
 	}
-	return runs
+	for i, issue := range issues {
+		starts[issue.ID].Issue = &issues[i]
+	}
+	for _, comment := range comments {
+		start := starts[comment.IssueID]
+		start.Comments = append(start.Comments, comment)
+	}
+	return err
 }
 
 func (c *claim) agentStates() (states queries.SaveAgentStatesParams) {
