@@ -41,9 +41,10 @@ WITH ended AS (
 SELECT id, agent_id, issue_id FROM ended;
 
 -- name: CompleteIssues :exec
+-- The ctid spares a second search of the index. An issue that is held, or was edited this instant, is left for the sweep.
 UPDATE issues SET status = 'done', state = 'done', finished_at = clock()
-WHERE id = ANY (ARRAY(
-  SELECT id FROM issues WHERE id = ANY (@ids::uuid[]) AND status = 'in_progress' FOR NO KEY UPDATE SKIP LOCKED));
+WHERE ctid = ANY (ARRAY(
+  SELECT i.ctid FROM issues i WHERE i.id = ANY (@ids::uuid[]) AND i.status = 'in_progress' FOR NO KEY UPDATE SKIP LOCKED));
 
 -- name: LockRunningIssues :many
 SELECT id FROM issues WHERE id = ANY (@ids::uuid[]) AND status = 'in_progress' FOR NO KEY UPDATE SKIP LOCKED;

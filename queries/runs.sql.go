@@ -36,10 +36,11 @@ func (q *Queries) AgentPace(ctx context.Context, agentID uuid.UUID) (AgentPaceRo
 
 const completeIssues = `-- name: CompleteIssues :exec
 UPDATE issues SET status = 'done', state = 'done', finished_at = clock()
-WHERE id = ANY (ARRAY(
-  SELECT id FROM issues WHERE id = ANY ($1::uuid[]) AND status = 'in_progress' FOR NO KEY UPDATE SKIP LOCKED))
+WHERE ctid = ANY (ARRAY(
+  SELECT i.ctid FROM issues i WHERE i.id = ANY ($1::uuid[]) AND i.status = 'in_progress' FOR NO KEY UPDATE SKIP LOCKED))
 `
 
+// The ctid spares a second search of the index. An issue that is held, or was edited this instant, is left for the sweep.
 func (q *Queries) CompleteIssues(ctx context.Context, ids []uuid.UUID) error {
 	_, err := q.db.Exec(ctx, completeIssues, ids)
 	return err

@@ -124,9 +124,10 @@ CREATE DOMAIN title AS text
 CREATE DOMAIN markdown AS text
   CONSTRAINT text_is_at_most_256_kb CHECK (octet_length(VALUE) <= 262144);
 
+-- Indexes of issues and runs do not deduplicate: equal keys are only old versions, better deleted than merged.
 CREATE TABLE issues (
-  id                uuid PRIMARY KEY DEFAULT new_id(),
-  number            bigint NOT NULL GENERATED ALWAYS AS IDENTITY UNIQUE,
+  id                uuid PRIMARY KEY WITH (deduplicate_items = off) DEFAULT new_id(),
+  number            bigint NOT NULL GENERATED ALWAYS AS IDENTITY UNIQUE WITH (deduplicate_items = off),
   company_id        uuid NOT NULL REFERENCES companies ON DELETE CASCADE,
   title             title NOT NULL,
   description       markdown NOT NULL DEFAULT '',
@@ -151,13 +152,13 @@ CREATE TABLE issues (
     REFERENCES agents (company_id, id) ON DELETE SET NULL (assigned_agent_id)
 ) WITH (
   -- Started issues leave dead index entries at the head of each line, however big the table is.
-  autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 20000,
+  autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_threshold = 20000,
   autovacuum_vacuum_cost_delay = 0, vacuum_index_cleanup = on, vacuum_truncate = off
 );
 
 -- Every claim and every list reads a few ranges of one of these two.
-CREATE INDEX issues_by_agent ON issues (assigned_agent_id, state, priority DESC, created_at, number);
-CREATE INDEX issues_by_company ON issues (company_id, state, priority DESC, created_at, number);
+CREATE INDEX issues_by_agent ON issues (assigned_agent_id, state, priority DESC, created_at, number) WITH (deduplicate_items = off);
+CREATE INDEX issues_by_company ON issues (company_id, state, priority DESC, created_at, number) WITH (deduplicate_items = off);
 
 CREATE INDEX issues_waiting ON issues (assigned_agent_id, priority, ready_at)
   WITH (deduplicate_items = off) WHERE state = 'ready';
@@ -220,7 +221,7 @@ CREATE INDEX events_audited ON events (company_id, id) WHERE issue_id IS NULL OR
 -- No foreign keys: a run must outlive a deleted issue until its process is gone.
 -- An unfinished run whose issue is no longer in progress has been revoked.
 CREATE TABLE runs (
-  id               uuid PRIMARY KEY,
+  id               uuid PRIMARY KEY WITH (deduplicate_items = off),
   company_id       uuid NOT NULL,
   agent_id         uuid NOT NULL,
   issue_id         uuid, -- null: a scheduler agent's tick
@@ -238,12 +239,12 @@ CREATE TABLE runs (
   error            text NOT NULL DEFAULT '',
   token_hash       bytea
 ) WITH (
-  autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 20000,
+  autovacuum_vacuum_scale_factor = 0.1, autovacuum_vacuum_threshold = 20000,
   autovacuum_vacuum_cost_delay = 0, vacuum_index_cleanup = on, vacuum_truncate = off
 );
 -- Also finds the runs of an issue.
 CREATE UNIQUE INDEX issue_has_one_unfinished_run ON runs (issue_id, (CASE WHEN outcome IS NOT NULL THEN id END))
-  NULLS NOT DISTINCT WHERE issue_id IS NOT NULL;
+  NULLS NOT DISTINCT WITH (deduplicate_items = off) WHERE issue_id IS NOT NULL;
 CREATE INDEX runs_unfinished ON runs (agent_id) WITH (deduplicate_items = off) WHERE finished_at IS NULL;
 CREATE INDEX runs_finished ON runs (agent_id, finished_at) WHERE finished_at IS NOT NULL;
 CREATE INDEX runs_of_ticks ON runs (agent_id, finished_at) WHERE issue_id IS NULL AND finished_at IS NOT NULL;

@@ -134,6 +134,10 @@ END $$;
 
 CREATE FUNCTION record_edit() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
+  -- Not in the trigger's WHEN, which every claim would parse again.
+  IF new IS NOT DISTINCT FROM old THEN
+    RETURN new;
+  END IF;
   INSERT INTO events (company_id, issue_id, actor, action, old_value, new_value)
   SELECT old.company_id, old.id, acting_user(), field, old_value, new_value
   FROM (VALUES
@@ -283,11 +287,7 @@ CREATE TRIGGER update_1_refuse_start BEFORE UPDATE ON issues FOR EACH ROW
   WHEN (new.status = 'in_progress' AND old.status <> 'in_progress' AND new.state <> 'running')
   EXECUTE FUNCTION refuse_start();
 CREATE TRIGGER update_2_record BEFORE UPDATE ON issues FOR EACH ROW
-  WHEN (new.state = old.state AND
-        (new.title, new.description, new.priority, new.status, new.pinned_at, new.due_at, new.assigned_agent_id)
-        IS DISTINCT FROM
-        (old.title, old.description, old.priority, old.status, old.pinned_at, old.due_at, old.assigned_agent_id))
-  EXECUTE FUNCTION record_edit();
+  WHEN (new.state = old.state) EXECUTE FUNCTION record_edit();
 CREATE TRIGGER update_3_place BEFORE UPDATE ON issues FOR EACH ROW
   WHEN (new.state = old.state OR new.status = old.status) EXECUTE FUNCTION place_edited_issue();
 

@@ -37,33 +37,39 @@ type run struct {
 	result   adapters.Result
 }
 
-// launch starts a run. The caller holds the worker's lock.
-func (w *Worker) launch(ctx context.Context, start queue.Start, leasedAt time.Time) {
-	r := &run{id: start.RunID, output: transcript.New(start.Token), leasedAt: leasedAt}
-	var killed context.Context
-	killed, r.kill = context.WithCancel(context.WithoutCancel(ctx))
-	ctx, r.stop = context.WithCancelCause(context.WithoutCancel(ctx))
-	w.runs[r.id] = r
+// launch gives each start a slot, and a goroutine to carry it out.
+func (w *Worker) launch(ctx context.Context, starts []queue.Start, leasedAt time.Time) {
+	ctx = context.WithoutCancel(ctx)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, start := range starts {
+		r := &run{id: start.RunID, output: transcript.New(start.Token), leasedAt: leasedAt}
+		var stopped, killed context.Context
+		stopped, r.stop = context.WithCancelCause(ctx)
+		killed, r.kill = context.WithCancel(ctx)
+		w.runs[r.id] = r
+		go w.carryOut(stopped, r, adapters.Job{Start: start, APIURL: w.config.APIURL, Output: r.output, Kill: killed.Done()})
+	}
+}
 
+func (w *Worker) carryOut(ctx context.Context, r *run, job adapters.Job) {
 	adapter := w.config.Shell
-	if start.Adapter == queries.AdapterTypeHTTP {
+	if job.Adapter == queries.AdapterTypeHTTP {
 		adapter = w.config.HTTP
 	}
-	go func() {
-		timeout := time.AfterFunc(start.Timeout, func() { r.stop(errTimedOut) })
-		result := adapter.Run(ctx, adapters.Job{Start: start, APIURL: w.config.APIURL, Output: r.output, Kill: killed.Done()})
-		timeout.Stop()
-		r.output.Close()
-		r.result = explain(result, context.Cause(ctx), start.Timeout)
+	timeout := time.AfterFunc(job.Timeout, func() { r.stop(errTimedOut) })
+	result := adapter.Run(ctx, job)
+	timeout.Stop()
+	r.output.Close()
+	r.result = explain(result, context.Cause(ctx), job.Timeout)
 
-		w.mu.Lock()
-		w.ended = append(w.ended, r)
-		last := len(w.ended) == len(w.runs)
-		w.mu.Unlock()
-		if w.hasEnded.raise(); last {
-			w.allEnded.raise()
-		}
-	}()
+	w.mu.Lock()
+	w.ended = append(w.ended, r)
+	last := len(w.ended) == len(w.runs)
+	w.mu.Unlock()
+	if w.hasEnded.raise(); last {
+		w.allEnded.raise()
+	}
 }
 
 // explain gives a stopped run the outcome of its cause. A command that exits

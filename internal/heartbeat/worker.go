@@ -139,12 +139,8 @@ func (w *Worker) tick(ctx context.Context) (queue.Claimed, error) {
 	if err != nil {
 		return queue.Claimed{}, err
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, start := range claimed.Starts {
-		w.launch(ctx, start, asked)
-	}
-	if len(claimed.Starts) == slots && len(w.runs) < w.config.Slots {
+	w.launch(ctx, claimed.Starts, asked)
+	if len(claimed.Starts) == slots && w.running() < w.config.Slots {
 		claimed.Again = 0
 	}
 	return claimed, nil

@@ -2,6 +2,7 @@
 package input
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -78,6 +79,9 @@ func Text(field, text string) error {
 // Choice matches a word in place to one of the allowed ones, whatever its
 // case or separators.
 func Choice[E ~string](field string, word *E, allowed ...E) error {
+	if slices.Contains(allowed, *word) {
+		return nil
+	}
 	tidy := strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(Trim(string(*word))))
 	if tidy == "canceled" {
 		tidy = "cancelled"

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -136,7 +137,9 @@ func (c *claim) run(ctx context.Context) error {
 		if err := c.fetch(ctx, planned); err != nil {
 			return err
 		}
-		for _, start := range round.Choose() {
+		chosen := round.Choose()
+		c.Starts = slices.Grow(c.Starts, len(chosen))
+		for _, start := range chosen {
 			c.open(c.agents[start.Agent.ID], &start.Pick.Issue)
 		}
 	}
