@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -43,7 +44,7 @@ func (db *DB) transact(ctx context.Context, options pgx.TxOptions, fn func(*Tx) 
 		tx.closeFirst()
 		switch {
 		case tx.conn.PgConn().TxStatus() == 'I': // it never began, or fn has committed it
-			return err
+			return cmp.Or(err, tx.firstErr)
 		case err != nil:
 			_ = tx.begun.Rollback(ctx) // if that fails the connection is closed, to the same effect
 			return err
@@ -55,10 +56,11 @@ func (db *DB) transact(ctx context.Context, options pgx.TxOptions, fn func(*Tx) 
 
 // Tx is a transaction that begins in the round trip of its first statement.
 type Tx struct {
-	conn    *pgx.Conn
-	options pgx.TxOptions
-	begun   pgx.Tx
-	first   pgx.BatchResults // while the first statement's result is being read
+	conn     *pgx.Conn
+	options  pgx.TxOptions
+	begun    pgx.Tx
+	first    pgx.BatchResults // while the first statement's result is being read
+	firstErr error
 }
 
 // SendBatch sends statements in one round trip. The last may be COMMIT.
@@ -108,7 +110,6 @@ func batchOf(sql string, args []any) *pgx.Batch {
 
 func (tx *Tx) closeFirst() {
 	if tx.first != nil {
-		_ = tx.first.Close() // its reader has seen any error
-		tx.first = nil
+		tx.first, tx.firstErr = nil, tx.first.Close()
 	}
 }
