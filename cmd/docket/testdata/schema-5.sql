@@ -122,7 +122,8 @@ CREATE FUNCTION public.after_issues_deleted() RETURNS trigger
     AS $$
 BEGIN
   INSERT INTO issue_count_changes
-  SELECT company_id, assigned_agent_id, state, priority, -count(*) FROM old_rows GROUP BY 1, 2, 3, 4;
+  SELECT company_id, array_agg(assigned_agent_id), array_agg(state), array_agg(priority), array_agg(n)
+  FROM (SELECT company_id, assigned_agent_id, state, priority, -count(*) AS n FROM old_rows GROUP BY 1, 2, 3, 4) gone GROUP BY 1;
   DELETE FROM issue_words WHERE number = ANY (ARRAY(SELECT number FROM old_rows));
   DELETE FROM runs WHERE issue_id = ANY (ARRAY(SELECT id FROM old_rows)) AND outcome IS NOT NULL;
   IF EXISTS (SELECT FROM old_rows WHERE state = 'running') THEN
@@ -136,7 +137,8 @@ CREATE FUNCTION public.after_issues_inserted() RETURNS trigger
     AS $$
 BEGIN
   INSERT INTO issue_count_changes
-  SELECT company_id, assigned_agent_id, state, priority, count(*) FROM new_rows GROUP BY 1, 2, 3, 4;
+  SELECT company_id, array_agg(assigned_agent_id), array_agg(state), array_agg(priority), array_agg(n)
+  FROM (SELECT company_id, assigned_agent_id, state, priority, count(*) AS n FROM new_rows GROUP BY 1, 2, 3, 4) added GROUP BY 1;
   INSERT INTO issue_words SELECT number, created_at, words_of(title) FROM new_rows;
   IF EXISTS (SELECT FROM new_rows WHERE state IN ('ready', 'scheduled')) THEN
     NOTIFY docket, 'work';
@@ -162,11 +164,13 @@ DECLARE
   dependants uuid[];
 BEGIN
   INSERT INTO issue_count_changes
-  SELECT company_id, assigned_agent_id, state, priority, sum(n)
-  FROM (SELECT company_id, assigned_agent_id, state, priority, -1 AS n FROM old_rows
-        UNION ALL
-        SELECT company_id, assigned_agent_id, state, priority, 1 FROM new_rows) moves
-  GROUP BY 1, 2, 3, 4 HAVING sum(n) <> 0;
+  SELECT company_id, array_agg(assigned_agent_id), array_agg(state), array_agg(priority), array_agg(n)
+  FROM (SELECT company_id, assigned_agent_id, state, priority, sum(n) AS n
+        FROM (SELECT company_id, assigned_agent_id, state, priority, -1 AS n FROM old_rows
+              UNION ALL
+              SELECT company_id, assigned_agent_id, state, priority, 1 FROM new_rows) moves
+        GROUP BY 1, 2, 3, 4 HAVING sum(n) <> 0) moved
+  GROUP BY 1;
 
   -- Dependants that are locked now, or whose other blocker is finishing too, wait for the recheck.
   WITH noted AS (
@@ -323,6 +327,10 @@ CREATE FUNCTION public.record_edit() RETURNS trigger
     LANGUAGE plpgsql
     AS $$
 BEGIN
+  -- Not in the trigger's WHEN, which every claim would parse again.
+  IF new IS NOT DISTINCT FROM old THEN
+    RETURN new;
+  END IF;
   INSERT INTO events (company_id, issue_id, actor, action, old_value, new_value)
   SELECT old.company_id, old.id, acting_user(), field, old_value, new_value
   FROM (VALUES
@@ -547,11 +555,16 @@ CREATE TABLE public.issue_blockers (
 
 CREATE TABLE public.issue_count_changes (
     company_id uuid NOT NULL,
-    agent_id uuid,
-    state public.state NOT NULL,
-    priority public.priority NOT NULL,
-    n bigint NOT NULL
-);
+    agent_ids uuid[] NOT NULL,
+    states public.state[] NOT NULL,
+    priorities public.priority[] NOT NULL,
+    ns bigint[] NOT NULL
+)
+WITH (toast_tuple_target='8160');
+ALTER TABLE ONLY public.issue_count_changes ALTER COLUMN agent_ids SET STORAGE EXTERNAL;
+ALTER TABLE ONLY public.issue_count_changes ALTER COLUMN states SET STORAGE EXTERNAL;
+ALTER TABLE ONLY public.issue_count_changes ALTER COLUMN priorities SET STORAGE EXTERNAL;
+ALTER TABLE ONLY public.issue_count_changes ALTER COLUMN ns SET STORAGE EXTERNAL;
 
 CREATE TABLE public.issue_counts (
     company_id uuid NOT NULL,
@@ -589,7 +602,7 @@ CREATE TABLE public.issues (
     attempts integer DEFAULT 0 NOT NULL,
     finished_at public.moment
 )
-WITH (autovacuum_vacuum_scale_factor='0.01', autovacuum_vacuum_threshold='20000', autovacuum_vacuum_cost_delay='0', vacuum_index_cleanup='on', vacuum_truncate=off);
+WITH (autovacuum_vacuum_scale_factor='0.05', autovacuum_vacuum_threshold='20000', autovacuum_vacuum_cost_delay='0', vacuum_index_cleanup='on', vacuum_truncate=off);
 
 ALTER TABLE public.issues ALTER COLUMN number ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME public.issues_number_seq
@@ -612,10 +625,10 @@ CREATE TABLE public.links (
 
 CREATE VIEW public.pending_counts AS
  SELECT issue_count_changes.company_id,
-    issue_count_changes.agent_id,
-    issue_count_changes.state,
-    issue_count_changes.priority,
-    issue_count_changes.n
+    unnest(issue_count_changes.agent_ids) AS agent_id,
+    unnest(issue_count_changes.states) AS state,
+    unnest(issue_count_changes.priorities) AS priority,
+    unnest(issue_count_changes.ns) AS n
    FROM public.issue_count_changes
 UNION ALL
  SELECT due.company_id,
@@ -724,7 +737,7 @@ CREATE TABLE public.runs (
     error text DEFAULT ''::text NOT NULL,
     token_hash bytea
 )
-WITH (autovacuum_vacuum_scale_factor='0.01', autovacuum_vacuum_threshold='20000', autovacuum_vacuum_cost_delay='0', vacuum_index_cleanup='on', vacuum_truncate=off);
+WITH (autovacuum_vacuum_scale_factor='0.1', autovacuum_vacuum_threshold='20000', autovacuum_vacuum_cost_delay='0', vacuum_index_cleanup='on', vacuum_truncate=off);
 
 CREATE TABLE public.sampler (
     sampled_at timestamp with time zone NOT NULL
@@ -908,7 +921,7 @@ COPY public.issue_blockers (issue_id, blocker_id) FROM stdin;
 01a2d738-b357-7a13-99dc-c4da6a1f354b	01a2d738-af51-72cf-a4ab-e936a68113cc
 \.
 
-COPY public.issue_count_changes (company_id, agent_id, state, priority, n) FROM stdin;
+COPY public.issue_count_changes (company_id, agent_ids, states, priorities, ns) FROM stdin;
 \.
 
 COPY public.issue_counts (company_id, agent_id, state, priority, n) FROM stdin;
@@ -984,6 +997,9 @@ COPY public.schedules (id, company_id, title, description, priority, assigned_ag
 fedbad30-dca7-40f9-86e0-613b8f255ba1	d2f9349d-a62b-40f1-adba-6ca5bfc7c10d	Report {date}		medium	e488c9a3-ac93-46f6-b8a2-346bc2603a5a	0 9 * * 1	Europe/Berlin	2200-01-01 00:00:00+00	\N	t	latest	queue	f	2200-01-06 08:00:00+00	2027-01-02 16:25:47.265029+00
 \.
 
+COPY public.sessions (hash, user_id, by_link, created_at, expires_at) FROM stdin;
+\.
+
 COPY public.tokens (id, hash, name, role, company_id, agent_id, created_by, created_at) FROM stdin;
 1944c748-32e8-4bed-9c2f-51788cc1c521	\\x2765621d8d4b24581de87c986d10119beb83c4197df84060ed3684e8086bd9a1	Command line	owner	\N	\N	\N	2027-01-02 16:25:45.795978+00
 \.
@@ -991,6 +1007,9 @@ COPY public.tokens (id, hash, name, role, company_id, agent_id, created_by, crea
 COPY public.users (id, email, name, password_hash, is_owner, created_at) FROM stdin;
 7be384b0-d861-4cd5-961e-0de859d64e3b	owner@example.com	Owner	$argon2id$v=19$m=19456,t=2,p=1$6nHh6/mHQM5R8gkAIKdIRA$PbFcZYPdBN9a9a1znzzRlnPra2zniXhqHUG5bbNvOSo	t	2027-01-02 16:25:45.856182+00
 ead01530-ce01-4374-8883-c838ff639242	viewer@example.com	Viewer	$argon2id$v=19$m=19456,t=2,p=1$hzIwTS6ywEiSNA8ZguDxvg$/j7d2dpZW3onJfBK/ko2Pjs8dfJL6u8nlBSrK2Rmarg	f	2027-01-02 16:25:45.95199+00
+\.
+
+COPY public.workers (id, host, pid, run_as, isolated, slots, running, ticks, tick_seconds, started_at, seen_at) FROM stdin;
 \.
 
 SELECT pg_catalog.setval('public.blocker_rechecks_id_seq', 1, true);
@@ -1053,10 +1072,10 @@ ALTER TABLE ONLY public.issue_words
     ADD CONSTRAINT issue_words_pkey PRIMARY KEY (number);
 
 ALTER TABLE ONLY public.issues
-    ADD CONSTRAINT issues_number_key UNIQUE (number);
+    ADD CONSTRAINT issues_number_key UNIQUE (number) WITH (deduplicate_items=off);
 
 ALTER TABLE ONLY public.issues
-    ADD CONSTRAINT issues_pkey PRIMARY KEY (id);
+    ADD CONSTRAINT issues_pkey PRIMARY KEY (id) WITH (deduplicate_items=off);
 
 ALTER TABLE ONLY public.links
     ADD CONSTRAINT links_hash_key UNIQUE (hash);
@@ -1074,7 +1093,7 @@ ALTER TABLE ONLY public.run_output
     ADD CONSTRAINT run_output_pkey PRIMARY KEY (run_id, "position");
 
 ALTER TABLE ONLY public.runs
-    ADD CONSTRAINT runs_pkey PRIMARY KEY (id);
+    ADD CONSTRAINT runs_pkey PRIMARY KEY (id) WITH (deduplicate_items=off);
 
 ALTER TABLE ONLY public.schedules
     ADD CONSTRAINT schedules_pkey PRIMARY KEY (id);
@@ -1112,13 +1131,13 @@ CREATE UNIQUE INDEX issue_has_one_unfinished_run ON public.runs USING btree (iss
 CASE
     WHEN (outcome IS NOT NULL) THEN id
     ELSE NULL::uuid
-END)) NULLS NOT DISTINCT WHERE (issue_id IS NOT NULL);
+END)) NULLS NOT DISTINCT WITH (deduplicate_items=off) WHERE (issue_id IS NOT NULL);
 
 CREATE INDEX issue_words_search ON public.issue_words USING gin (words);
 
-CREATE INDEX issues_by_agent ON public.issues USING btree (assigned_agent_id, state, priority DESC, created_at, number);
+CREATE INDEX issues_by_agent ON public.issues USING btree (assigned_agent_id, state, priority DESC, created_at, number) WITH (deduplicate_items=off);
 
-CREATE INDEX issues_by_company ON public.issues USING btree (company_id, state, priority DESC, created_at, number);
+CREATE INDEX issues_by_company ON public.issues USING btree (company_id, state, priority DESC, created_at, number) WITH (deduplicate_items=off);
 
 CREATE INDEX issues_dated ON public.issues USING btree (company_id, due_at, number) WHERE ((state < 'scheduled'::public.state) AND (due_at IS NOT NULL));
 
@@ -1176,7 +1195,7 @@ CREATE TRIGGER truncated AFTER TRUNCATE ON public.issues FOR EACH STATEMENT EXEC
 
 CREATE TRIGGER update_1_refuse_start BEFORE UPDATE ON public.issues FOR EACH ROW WHEN (((new.status = 'in_progress'::public.status) AND (old.status <> 'in_progress'::public.status) AND (new.state <> 'running'::public.state))) EXECUTE FUNCTION public.refuse_start();
 
-CREATE TRIGGER update_2_record BEFORE UPDATE ON public.issues FOR EACH ROW WHEN (((new.state = old.state) AND ((((((((new.title)::text IS DISTINCT FROM (old.title)::text) OR ((new.description)::text IS DISTINCT FROM (old.description)::text)) OR (new.priority IS DISTINCT FROM old.priority)) OR (new.status IS DISTINCT FROM old.status)) OR ((new.pinned_at)::timestamp with time zone IS DISTINCT FROM (old.pinned_at)::timestamp with time zone)) OR ((new.due_at)::timestamp with time zone IS DISTINCT FROM (old.due_at)::timestamp with time zone)) OR (new.assigned_agent_id IS DISTINCT FROM old.assigned_agent_id)))) EXECUTE FUNCTION public.record_edit();
+CREATE TRIGGER update_2_record BEFORE UPDATE ON public.issues FOR EACH ROW WHEN ((new.state = old.state)) EXECUTE FUNCTION public.record_edit();
 
 CREATE TRIGGER update_3_place BEFORE UPDATE ON public.issues FOR EACH ROW WHEN (((new.state = old.state) OR (new.status = old.status))) EXECUTE FUNCTION public.place_edited_issue();
 
