@@ -72,6 +72,13 @@ func Within(prefix string, err error) error {
 	return errors.Join(moved...)
 }
 
+// After puts a sentence before err's own, and keeps err's text for the log.
+func After(err error, format string, args ...any) error {
+	f := *Of(err)
+	f.Message = fmt.Sprintf(format, args...) + " " + f.Message
+	return fmt.Errorf("%w (%s)", &f, err.Error())
+}
+
 // All returns every fault joined in err, or else the one that it amounts to.
 func All(err error) []*Error {
 	if err == nil {

@@ -56,7 +56,7 @@ func (s *Service) Apply(ctx context.Context, actor access.Actor, company uuid.UU
 			})
 		}
 		if err != nil && total.Changed > 0 {
-			return total, fault.New(fault.Of(err).Code, "The change stopped after %s, which keep it. Send it again for the rest.", words.Count(total.Changed, "issue"))
+			return total, fault.After(err, "The change stopped after %s, which keep it. For the rest:", words.Count(total.Changed, "issue"))
 		} else if err != nil {
 			return total, err
 		}

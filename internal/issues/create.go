@@ -81,20 +81,8 @@ func (s *Service) file(ctx context.Context, actor access.Actor, company uuid.UUI
 		}
 	}
 	return queries.Write(ctx, s.store, func(q *queries.Queries) ([]Filed, error) {
-		known, err := lookUp(ctx, q, company, drafts...)
-		if err != nil {
+		if err := checkDrafts(ctx, q, company, drafts, blame); err != nil {
 			return nil, err
-		}
-		for i, draft := range drafts {
-			refused := known.check(draft)
-			if refused == nil {
-				continue
-			}
-			// A repeat gets its first issue, even if what that referred to has gone since.
-			if firsts, err := q.IssuesByKey(ctx, company, []string{draft.IdempotencyKey}); err != nil || len(firsts) == 0 {
-				_, missing := q.GetCompany(ctx, company)
-				return nil, cmp.Or(err, missing, blame(i, refused))
-			}
 		}
 		filed, err := Insert(ctx, q, company, actor.Name, drafts)
 		if err != nil || actor.AgentID == nil {

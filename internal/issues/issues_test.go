@@ -197,4 +197,20 @@ func TestARepeatOutlivesItsReferences(t *testing.T) {
 	fixture.Equal(t, first.State, queries.StateBlocked)
 	w.Exec("DELETE FROM issues WHERE number = 1; DELETE FROM agents")
 	fixture.Equal(t, fixture.Must(service.Create(ctx, fixture.Owner, w.Company, draft)).ID, first.ID)
+
+	fresh := draft
+	fresh.IdempotencyKey = "other"
+	_, err := service.CreateMany(ctx, fixture.Owner, w.Company, []issues.Draft{draft, fresh})
+	fixture.Refused(t, err, fault.Invalid, "issues[1].assigned_agent_id")
+}
+
+func TestABulkChangeThatStopsSaysHowFarAndWhy(t *testing.T) {
+	w, service, agent := setUp(t)
+	w.Issues(agent, "low", 600, 0)
+	w.Exec(`CREATE FUNCTION run_out() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE disk_full USING MESSAGE = 'no room'; END$$;
+		CREATE TRIGGER run_out BEFORE UPDATE ON issues FOR EACH ROW WHEN (old.number = 1) EXECUTE FUNCTION run_out()`)
+	_, err := service.Apply(ctx, fixture.Owner, w.Company, issues.Bulk{Filter: &issues.Filter{}, Action: issues.Cancel})
+	fixture.Refused(t, err, fault.Unavailable, "after 500 issues, which keep it. For the rest: The database's disk is full.")
+	fixture.Contains(t, err.Error(), "no room")
+	w.Expect("500", "SELECT count(*) FROM issues WHERE status = 'cancelled'")
 }

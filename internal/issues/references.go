@@ -1,6 +1,7 @@
 package issues
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -64,6 +65,39 @@ func CheckReferences(ctx context.Context, q *queries.Queries, company uuid.UUID,
 		return err
 	}
 	return known.check(draft)
+}
+
+// checkDrafts is CheckReferences for a batch. It lets a repeat through, which
+// gets its first issue even if what that referred to has gone since.
+func checkDrafts(ctx context.Context, q *queries.Queries, company uuid.UUID, drafts []Draft, blame func(int, error) error) error {
+	known, err := lookUp(ctx, q, company, drafts...)
+	if err != nil {
+		return err
+	}
+	var doubtful []string
+	for _, draft := range drafts {
+		if known.check(draft) != nil {
+			doubtful = append(doubtful, draft.IdempotencyKey)
+		}
+	}
+	if len(doubtful) == 0 {
+		return nil
+	}
+	firsts, err := q.IssuesByKey(ctx, company, doubtful)
+	if err != nil {
+		return err
+	}
+	taken := make(map[string]bool)
+	for _, first := range firsts {
+		taken[*first.IdempotencyKey] = true
+	}
+	for i, draft := range drafts {
+		if refused := known.check(draft); refused != nil && !taken[draft.IdempotencyKey] {
+			_, missing := q.GetCompany(ctx, company)
+			return cmp.Or(missing, blame(i, refused))
+		}
+	}
+	return nil
 }
 
 // cleanBlockers drops repeats in place, and checks the limit.
