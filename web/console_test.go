@@ -137,14 +137,16 @@ func TestRetentionIsWeighedBeforeItIsSaved(t *testing.T) {
 
 func TestMetricsAndHealth(t *testing.T) {
 	s := newSite(t)
-	s.Issues(s.Agent("puller", "pull", "{}"), "high", 2, time.Hour)
+	s.Issues(s.Agent(`a "puller" \`, "pull", "{}"), "high", 2, time.Hour)
 	s.Issue(s.Agent("shell", "shell", `{"command": "true"}`), "x")
 	s.AddCompany("Hidden")
+	s.bearer(queries.RoleViewer).do("GET /metrics", "").expect(200, "docket_live_workers 0")
+	client{site: s}.do("GET /metrics", "").expect(401, "token")
 	s.worker()
 	s.Await("1 1", "SELECT count(*) || ' ' || (SELECT count(*) FROM live_workers) FROM issues WHERE status = 'done'")
 	labels := fmt.Sprintf(`company="Acme",company_id="%s"`, s.Company)
 	body := s.bearer(queries.RoleViewer).do("GET /metrics", "").expect(200,
-		`docket_queue_depth{agent="puller",`+labels+`,priority="high"} 2`, `docket_longest_wait_seconds{`+labels+`} 36`,
+		`docket_queue_depth{`+labels+`,agent="a \"puller\" \\",priority="high"} 2`, `docket_longest_wait_seconds{`+labels+`} 36`,
 		`docket_run_starts_total{`+labels+`} 1`, `docket_run_outcomes_total{`+labels+`,outcome="succeeded"} 1`, "docket_live_workers 1", "docket_tick_seconds_sum").body
 	fixture.Equal(t, strings.Contains(body, "Hidden"), false)
 	client{site: s}.do("GET /healthz", "").expect(200, "ok")

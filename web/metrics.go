@@ -1,11 +1,13 @@
 package web
 
 import (
+	"bufio"
 	"context"
+	"slices"
 
 	"github.com/labstack/echo/v4"
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
+	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/expfmt"
 
 	"docket/internal/access"
 	"docket/internal/companies"
@@ -14,34 +16,43 @@ import (
 	"docket/web/api"
 )
 
-func describe(name, help string, labels ...string) *prometheus.Desc {
-	return prometheus.NewDesc("docket_"+name, help, labels, nil)
-}
-
-var (
-	openMetric     = describe("queue_depth", "Open issues.", "company_id", "company", "agent", "priority")
-	readyMetric    = describe("queue_ready", "Open issues that could start now.", "company_id", "company", "agent", "priority")
-	runningMetric  = describe("issues_running", "Issues in progress.", "company_id", "company", "agent")
-	waitMetric     = describe("longest_wait_seconds", "How long the longest-waiting ready issue has waited.", "company_id", "company")
-	startsMetric   = describe("run_starts_total", "Runs started.", "company_id", "company")
-	outcomesMetric = describe("run_outcomes_total", "Runs ended.", "company_id", "company", "outcome")
-	workersMetric  = describe("live_workers", "Workers heard from in the last ten seconds.")
-	tickMetric     = describe("tick_seconds", "The time that a worker's claims take.", "worker")
-)
-
 // reading is the metrics of one scrape. All come from the database, so every server gives the same.
-type reading []prometheus.Metric
+type reading struct {
+	families []*dto.MetricFamily
 
-func (reading) Describe(chan<- *prometheus.Desc) {}
-
-func (r reading) Collect(metrics chan<- prometheus.Metric) {
-	for _, metric := range r {
-		metrics <- metric
-	}
+	open, ready, running, wait, starts, outcomes, workers, ticks *dto.MetricFamily
 }
 
-func (r *reading) add(desc *prometheus.Desc, kind prometheus.ValueType, value float64, labels ...string) {
-	*r = append(*r, prometheus.MustNewConstMetric(desc, kind, value, labels...))
+func newReading() *reading {
+	var r reading
+	family := func(name string, kind dto.MetricType, help string) *dto.MetricFamily {
+		f := &dto.MetricFamily{Name: new("docket_" + name), Type: &kind, Help: &help}
+		r.families = append(r.families, f)
+		return f
+	}
+	r.open = family("queue_depth", dto.MetricType_GAUGE, "Open issues.")
+	r.ready = family("queue_ready", dto.MetricType_GAUGE, "Open issues that could start now.")
+	r.running = family("issues_running", dto.MetricType_GAUGE, "Issues in progress.")
+	r.wait = family("longest_wait_seconds", dto.MetricType_GAUGE, "How long the longest-waiting ready issue has waited.")
+	r.starts = family("run_starts_total", dto.MetricType_COUNTER, "Runs started.")
+	r.outcomes = family("run_outcomes_total", dto.MetricType_COUNTER, "Runs ended.")
+	r.workers = family("live_workers", dto.MetricType_GAUGE, "Workers heard from in the last ten seconds.")
+	r.ticks = family("tick_seconds", dto.MetricType_SUMMARY, "The time that a worker's claims take.")
+	return &r
+}
+
+type labels []*dto.LabelPair
+
+func (l labels) with(name, value string) labels {
+	return append(slices.Clip(l), &dto.LabelPair{Name: &name, Value: &value})
+}
+
+func addGauge(f *dto.MetricFamily, l labels, value float64) {
+	f.Metric = append(f.Metric, &dto.Metric{Label: l, Gauge: &dto.Gauge{Value: &value}})
+}
+
+func addCounter(f *dto.MetricFamily, l labels, value int64) {
+	f.Metric = append(f.Metric, &dto.Metric{Label: l, Counter: &dto.Counter{Value: new(float64(value))}})
 }
 
 // metrics reports on the companies that the token can read.
@@ -55,9 +66,9 @@ func (s *server) metrics(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	var r reading
+	r := newReading()
 	for _, company := range all {
-		if err := s.measureCompany(ctx, &r, actor, company); err != nil {
+		if err := s.measureCompany(ctx, r, actor, company); err != nil {
 			return err
 		}
 	}
@@ -65,14 +76,28 @@ func (s *server) metrics(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	r.add(workersMetric, prometheus.GaugeValue, float64(len(workers)))
+	addGauge(r.workers, nil, float64(len(workers)))
 	for _, worker := range workers {
-		r = append(r, prometheus.MustNewConstSummary(tickMetric, uint64(worker.Ticks), worker.TickSeconds, nil, worker.ID.String()))
+		r.ticks.Metric = append(r.ticks.Metric, &dto.Metric{
+			Label:   labels{}.with("worker", worker.ID.String()),
+			Summary: &dto.Summary{SampleCount: new(uint64(worker.Ticks)), SampleSum: &worker.TickSeconds},
+		})
 	}
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(r)
-	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(c.Response(), c.Request())
-	return nil
+	return r.write(c.Response())
+}
+
+func (r *reading) write(response *echo.Response) error {
+	response.Header().Set(echo.HeaderContentType, string(expfmt.NewFormat(expfmt.TypeTextPlain)))
+	out := bufio.NewWriterSize(response, 64<<10)
+	for _, family := range r.families {
+		if len(family.Metric) == 0 { // which the encoder refuses
+			continue
+		}
+		if _, err := expfmt.MetricFamilyToText(out, family); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
 }
 
 func (s *server) measureCompany(ctx context.Context, r *reading, actor access.Actor, company companies.Company) error {
@@ -80,20 +105,22 @@ func (s *server) measureCompany(ctx context.Context, r *reading, actor access.Ac
 	if err != nil {
 		return err
 	}
-	id, name := company.ID.String(), company.Name
+	ofCompany := labels{}.with("company", company.Name).with("company_id", company.ID.String())
 	table.Unassigned.Name = "" // which no agent can be called
 	for _, row := range append(table.Agents, table.Unassigned) {
+		ofAgent := ofCompany.with("agent", row.Name)
 		for _, priority := range issues.Priorities {
-			r.add(openMetric, prometheus.GaugeValue, float64(row.Open.Of(priority)), id, name, row.Name, string(priority))
-			r.add(readyMetric, prometheus.GaugeValue, float64(row.Ready.Of(priority)), id, name, row.Name, string(priority))
+			ofLevel := ofAgent.with("priority", string(priority))
+			addGauge(r.open, ofLevel, float64(row.Open.Of(priority)))
+			addGauge(r.ready, ofLevel, float64(row.Ready.Of(priority)))
 		}
-		r.add(runningMetric, prometheus.GaugeValue, float64(row.Running), id, name, row.Name)
+		addGauge(r.running, ofAgent, float64(row.Running))
 	}
-	r.add(waitMetric, prometheus.GaugeValue, table.Total.LongestWait.Seconds(), id, name)
+	addGauge(r.wait, ofCompany, table.Total.LongestWait.Seconds())
 	totals, err := s.Depth.RunTotals(ctx, actor, company.ID)
-	r.add(startsMetric, prometheus.CounterValue, float64(totals.Started), id, name)
+	addCounter(r.starts, ofCompany, totals.Started)
 	for _, outcome := range queries.AllOutcomeValues() {
-		r.add(outcomesMetric, prometheus.CounterValue, float64(totals.Ended[outcome]), id, name, string(outcome))
+		addCounter(r.outcomes, ofCompany.with("outcome", string(outcome)), totals.Ended[outcome])
 	}
 	return err
 }

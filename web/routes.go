@@ -1,10 +1,12 @@
 package web
 
 import (
+	"compress/gzip"
 	"net/http"
 	"strings"
 
 	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
 
 	"docket/internal/access"
 	"docket/internal/issues"
@@ -15,7 +17,7 @@ import (
 func (s *server) route(e *echo.Echo) {
 	e.GET("/static/*", echo.WrapHandler(http.HandlerFunc(static.Serve)))
 	e.GET("/healthz", s.health)
-	e.GET("/metrics", s.metrics)
+	e.GET("/metrics", s.metrics, middleware.GzipWithConfig(middleware.GzipConfig{Level: gzip.BestSpeed}))
 
 	// A route names who may see it. The services check again on every call.
 	add := func(methods, path string, gate gate, handle func(*visit) error) {
