@@ -125,14 +125,12 @@ func countdown(n int) (func(), <-chan struct{}) {
 	}, last
 }
 
-// drain returns how many issues a second the workers finish, from their start until n results are committed.
-func (c company) drain(n, workers, slots int) int {
+// drain returns how many issues a second a worker finishes, from its start until n results are committed.
+func (c company) drain(n, slots int) int {
 	before := one[int](c.database, "SELECT coalesce(sum(n), 0) FROM run_tallies")
 	count, allStarted := countdown(n)
 	began := time.Now()
-	for range workers {
-		defer c.work(slots, func(adapters.Job) { count() })()
-	}
+	defer c.work(slots, func(adapters.Job) { count() })()
 	<-allStarted
 	c.await("coalesce(sum(n), 0) >= $1 FROM run_tallies", before+n)
 	return perSecond(n, began)

@@ -51,7 +51,7 @@ func timePagesAt(n int, skewed bool) {
 	c.exec(`UPDATE agents SET adapter_config = '{"max_concurrent_runs": 500}'`)
 	s.stop()
 	c.exec("UPDATE companies SET paused = false")
-	c.drain(n/10, 1, 1000)
+	c.drain(n/10, 1000)
 	c.exec("UPDATE companies SET paused = true")
 	loaded.file(n/10, "", "")
 	c.exec("DELETE FROM users")

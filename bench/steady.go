@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"docket/internal/adapters"
+)
+
+// steady is the first row's company, with issues filed as fast as they start.
+type steady struct {
+	company
+	runsFor time.Duration
+	filed   int64
+	started atomic.Int64
+}
+
+func newSteady(runsFor time.Duration) *steady {
+	return &steady{company: newCompany(firstRow.agents, firstRow.runsEach), runsFor: runsFor}
+}
+
+func (s *steady) addWorker(slots int) (stop func()) {
+	return s.work(slots, func(adapters.Job) {
+		s.started.Add(1)
+		time.Sleep(s.runsFor)
+	})
+}
+
+// rate keeps the queue fed for a while, and returns the starts a second.
+func (s *steady) rate(period time.Duration) int {
+	began, before := time.Now(), s.started.Load()
+	for time.Since(began) < period {
+		if s.filed-s.started.Load() < 10_000 {
+			s.file(4000, "", "")
+			s.filed += 4000
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	return perSecond(int(s.started.Load()-before), began)
+}
+
+// secondWorker switches one on and off beside the first, in phases too short for the machine's speed to drift.
+func secondWorker() {
+	const pairs, settle, phase = 20, 300 * time.Millisecond, 2 * time.Second
+	for _, load := range []struct {
+		name    string
+		slots   int
+		runsFor time.Duration
+	}{
+		{"No-op runs, 100 slots a worker", 100, 0},
+		{"10 ms runs, 32 slots a worker", 32, 10 * time.Millisecond},
+	} {
+		s := newSteady(load.runsFor)
+		stopFirst := s.addWorker(load.slots)
+		var alone, together []int
+		var ratios []float64
+		for i := range pairs {
+			s.rate(settle)
+			alone = append(alone, s.rate(phase))
+			stopSecond := s.addWorker(load.slots)
+			s.rate(settle)
+			together = append(together, s.rate(phase))
+			stopSecond()
+			ratios = append(ratios, float64(together[i])/float64(alone[i]))
+		}
+		stopFirst()
+		s.drop()
+		fmt.Printf("%-32s one worker %6d/s, two %6d/s: %.2f x (quartiles %.2f to %.2f)\n", load.name,
+			quantile(alone, 0.5), quantile(together, 0.5), quantile(ratios, 0.5), quantile(ratios, 0.25), quantile(ratios, 0.75))
+	}
+}
+
+// runSoak also prints the pages that PostgreSQL touches for each issue, vacuum's
+// included: a cost that does not move with the machine's speed.
+func runSoak() {
+	s := newSteady(0)
+	defer s.drop()
+	defer s.addWorker(firstRow.agents)()
+	var pagesBefore, startedBefore int64
+	for period := 1; period <= 10; period++ {
+		rate := s.rate(*soak / 10)
+		pages := one[int64](s.database, "SELECT blks_hit + blks_read FROM pg_stat_database WHERE datname = current_database()")
+		dead := one[int64](s.database, "SELECT n_dead_tup FROM pg_stat_user_tables WHERE relname = 'issues'")
+		started := s.started.Load()
+		fmt.Printf("After %-6v %6d/s, %8d finished, %3d pages an issue, %7d dead rows in issues\n",
+			*soak/10*time.Duration(period), rate, started, (pages-pagesBefore)/(started-startedBefore), dead)
+		pagesBefore, startedBefore = pages, started
+	}
+}
