@@ -101,6 +101,14 @@ func (started noOp) Run(_ context.Context, job adapters.Job) (result adapters.Re
 // work runs the real worker on a pool of its own until stop is called.
 func (c company) work(slots int, started noOp) (stop func()) {
 	pool := must(db.Open(ctx, c.url))
+	stopWorker := workOn(pool, slots, started)
+	return func() {
+		stopWorker()
+		pool.Close()
+	}
+}
+
+func workOn(pool *db.DB, slots int, started noOp) (stop func()) {
 	working, cancel := context.WithCancel(ctx)
 	listener := db.NewListener(pool)
 	worker := heartbeat.New(queries.NewStore(pool), listener, heartbeat.Config{Slots: slots, Lease: 30 * time.Second, Drain: time.Minute, Shell: started})
@@ -110,7 +118,6 @@ func (c company) work(slots int, started noOp) (stop func()) {
 	return func() {
 		cancel()
 		loops.Wait()
-		pool.Close()
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"docket/db"
 	"docket/internal/adapters"
 )
 
@@ -20,11 +21,9 @@ func newSteady(runsFor time.Duration) *steady {
 	return &steady{company: newCompany(firstRow.agents, firstRow.runsEach), runsFor: runsFor}
 }
 
-func (s *steady) addWorker(slots int) (stop func()) {
-	return s.work(slots, func(adapters.Job) {
-		s.started.Add(1)
-		time.Sleep(s.runsFor)
-	})
+func (s *steady) run(adapters.Job) {
+	s.started.Add(1)
+	time.Sleep(s.runsFor)
 }
 
 // rate keeps the queue fed for a while, and returns the starts a second.
@@ -52,19 +51,21 @@ func secondWorker() {
 		{"10 ms runs, 32 slots a worker", 32, 10 * time.Millisecond},
 	} {
 		s := newSteady(load.runsFor)
-		stopFirst := s.addWorker(load.slots)
+		stopFirst := s.work(load.slots, s.run)
+		second := must(db.Open(ctx, s.url)) // stays open, as a worker's connections do
 		var alone, together []int
 		var ratios []float64
 		for i := range pairs {
 			s.rate(settle)
 			alone = append(alone, s.rate(phase))
-			stopSecond := s.addWorker(load.slots)
+			stopSecond := workOn(second, load.slots, s.run)
 			s.rate(settle)
 			together = append(together, s.rate(phase))
 			stopSecond()
 			ratios = append(ratios, float64(together[i])/float64(alone[i]))
 		}
 		stopFirst()
+		second.Close()
 		s.drop()
 		fmt.Printf("%-32s one worker %6d/s, two %6d/s: %.2f x (quartiles %.2f to %.2f)\n", load.name,
 			quantile(alone, 0.5), quantile(together, 0.5), quantile(ratios, 0.5), quantile(ratios, 0.25), quantile(ratios, 0.75))
@@ -76,7 +77,7 @@ func secondWorker() {
 func runSoak() {
 	s := newSteady(0)
 	defer s.drop()
-	defer s.addWorker(firstRow.agents)()
+	defer s.work(firstRow.agents, s.run)()
 	var pagesBefore, startedBefore int64
 	for period := 1; period <= 10; period++ {
 		rate := s.rate(*soak / 10)
