@@ -31,8 +31,8 @@ func (s *steady) rate(period time.Duration) int {
 	began, before := time.Now(), s.started.Load()
 	for time.Since(began) < period {
 		if s.filed-s.started.Load() < 10_000 {
-			s.file(4000, "", "")
-			s.filed += 4000
+			s.file(1000, "", "")
+			s.filed += 1000
 		}
 		time.Sleep(20 * time.Millisecond)
 	}

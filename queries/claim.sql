@@ -15,6 +15,9 @@ SELECT
   least((SELECT date_part('epoch', ready_at - clock()) FROM issues WHERE state = 'scheduled' AND ready_at > clock()
          ORDER BY ready_at LIMIT 1), 3600)::double precision AS seconds;
 
+-- name: LimitLockWaits :exec
+SELECT set_config('lock_timeout', (@ms::bigint)::text, true);
+
 -- name: AwaitCompany :exec
 SELECT FROM company_states WHERE company_id = $1 FOR NO KEY UPDATE;
 

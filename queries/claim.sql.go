@@ -260,6 +260,15 @@ func (q *Queries) InsertRuns(ctx context.Context, arg InsertRunsParams) error {
 	return err
 }
 
+const limitLockWaits = `-- name: LimitLockWaits :exec
+SELECT set_config('lock_timeout', ($1::bigint)::text, true)
+`
+
+func (q *Queries) LimitLockWaits(ctx context.Context, ms int64) error {
+	_, err := q.db.Exec(ctx, limitLockWaits, ms)
+	return err
+}
+
 const lockAgents = `-- name: LockAgents :many
 SELECT s.agent_id, s.low_turn, s.medium_turn, s.high_turn, s.passed_over,
   a.adapter_config, a.timeout_seconds, a.lease_seconds

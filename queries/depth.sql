@@ -62,7 +62,8 @@ SELECT outcome, sum(n)::bigint AS n FROM run_tallies WHERE company_id = $1 GROUP
 -- name: TakeMinute :one
 -- No row unless a minute has ended that nobody has sampled. The two seconds let its last commits land.
 UPDATE sampler SET sampled_at = date_trunc('minute', clock() - interval '2 seconds')
-WHERE sampled_at < date_trunc('minute', clock() - interval '2 seconds')
+WHERE sampled_at = (SELECT sampled_at FROM sampler
+                    WHERE sampled_at < date_trunc('minute', clock() - interval '2 seconds') FOR NO KEY UPDATE SKIP LOCKED)
 RETURNING sampled_at;
 
 -- name: Arrivals :many

@@ -403,7 +403,8 @@ func (q *Queries) SamplesAt(ctx context.Context, stepMinutes int32, at time.Time
 
 const takeMinute = `-- name: TakeMinute :one
 UPDATE sampler SET sampled_at = date_trunc('minute', clock() - interval '2 seconds')
-WHERE sampled_at < date_trunc('minute', clock() - interval '2 seconds')
+WHERE sampled_at = (SELECT sampled_at FROM sampler
+                    WHERE sampled_at < date_trunc('minute', clock() - interval '2 seconds') FOR NO KEY UPDATE SKIP LOCKED)
 RETURNING sampled_at
 `
 

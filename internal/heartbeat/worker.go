@@ -35,6 +35,7 @@ type Worker struct {
 	store    *queries.Store
 	listener *db.Listener
 	queue    *queue.Queue
+	waiter   queue.Waiter // the claim loop's own
 
 	mu    sync.Mutex
 	runs  map[uuid.UUID]*run // each holds a slot until its result is saved
@@ -47,8 +48,10 @@ type Worker struct {
 
 // New returns a worker. The listener only makes it quicker.
 func New(store *queries.Store, listener *db.Listener, config Config) *Worker {
+	qu := queue.New(store, listener)
 	return &Worker{
-		id: uuid.New(), config: config, store: store, listener: listener, queue: queue.New(store, listener),
+		id: uuid.New(), config: config, store: store, listener: listener,
+		queue: qu, waiter: queue.Waiter{Queue: qu, Patience: 250 * time.Millisecond},
 		runs: make(map[uuid.UUID]*run), hasEnded: newSignal(), allEnded: newSignal(), freed: newSignal(),
 	}
 }
@@ -135,7 +138,7 @@ func (w *Worker) tick(ctx context.Context) (queue.Claimed, error) {
 	defer cancel()
 	// Filling half the slots at a time lets one batch's results be saved while the next is claimed.
 	slots := min(w.config.Slots-w.running(), (w.config.Slots+1)/2)
-	claimed, err := w.queue.Claim(claimCtx, queue.Claimant{WorkerID: w.id, Slots: slots, Lease: w.config.Lease})
+	claimed, err := w.waiter.Claim(claimCtx, queue.Claimant{WorkerID: w.id, Slots: slots, Lease: w.config.Lease})
 	if err != nil {
 		return queue.Claimed{}, err
 	}

@@ -18,6 +18,8 @@ type Claimant struct {
 	Lease    time.Duration
 }
 
+func (w Claimant) claim() claim { return claim{worker: &w.WorkerID, slots: w.Slots, lease: w.Lease} }
+
 // Start is a run that has been claimed, with all that is needed to carry it out.
 type Start struct {
 	RunID, CompanyID, AgentID uuid.UUID
@@ -37,14 +39,13 @@ type Claimed struct {
 	Starts []Start
 	// Again is the soonest that more could start with nothing else happening.
 	Again time.Duration
-}
 
-// contendedRetry is the wait after passing over rows that another claim held.
-const contendedRetry = 10 * time.Millisecond
+	passedOver *uuid.UUID // a company that another claim held
+}
 
 // Claim starts as many issues as the limits and the worker's slots allow, in fair order.
 func (qu *Queue) Claim(ctx context.Context, worker Claimant) (Claimed, error) {
-	return qu.attempt(ctx, claim{worker: &worker.WorkerID, slots: worker.Slots, lease: worker.Lease}, (*claim).run)
+	return qu.attempt(ctx, worker.claim(), (*claim).run)
 }
 
 // attempt promotes what is due, then makes the claim. Promotions are committed
@@ -93,6 +94,9 @@ type claim struct {
 	slots  int
 	lease  time.Duration
 
+	await    *uuid.UUID // the company to wait for, before passing over any others
+	patience time.Duration
+
 	now       time.Time
 	busy      []queries.LockBusyCompaniesRow
 	flooded   bool // more issues are due than one batch promotes
@@ -104,8 +108,13 @@ type claim struct {
 // begin reports whether a scheduled issue is due, and locks the companies for a worker.
 func (c *claim) begin(ctx context.Context, q *queries.Queries) (overdue bool, err error) {
 	var due queries.NextDueRow
+	locks := c.puller == nil && c.slots > 0
 	err = q.Together(ctx, func(q *queries.Queries) {
-		if due, _ = q.NextDue(ctx); c.puller == nil && c.slots > 0 {
+		if locks && c.await != nil {
+			_ = q.LimitLockWaits(ctx, c.patience.Milliseconds())
+			_ = q.AwaitCompany(ctx, *c.await)
+		}
+		if due, _ = q.NextDue(ctx); locks {
 			c.lockCompanies(ctx, q, nil)
 		}
 	})
@@ -165,7 +174,7 @@ func (c *claim) fetch(ctx context.Context, planned []*order.Agent) error {
 	for _, a := range agents {
 		if !a.locked {
 			a.Line.Clear()
-			c.againIn(contendedRetry)
+			c.againIn(heldRetry)
 		}
 	}
 	return nil

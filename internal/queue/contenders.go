@@ -43,7 +43,8 @@ func (c *claim) gather(ctx context.Context) ([]*order.Company, error) {
 	onlyAgent := c.puller
 	for _, row := range c.busy {
 		if !row.Locked {
-			c.againIn(contendedRetry)
+			c.passedOver = &row.Company.ID
+			c.againIn(heldRetry)
 			continue
 		}
 		co, err := c.admitCompany(ctx, row)

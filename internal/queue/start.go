@@ -27,7 +27,7 @@ func (c *claim) startSchedulers(ctx context.Context, round *order.Round) error {
 	slices.SortFunc(idle, func(a, b *agent) int { return cmp.Compare(a.LastTurn, b.LastTurn) })
 	for _, a := range idle {
 		if !a.locked {
-			c.againIn(contendedRetry)
+			c.againIn(heldRetry)
 			continue
 		}
 		if turn, ok := round.Spare(&a.company.Company); ok {

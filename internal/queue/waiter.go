@@ -1,0 +1,45 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// heldRetry is the wait after passing over rows that another transaction held.
+const heldRetry = 10 * time.Millisecond
+
+// Waiter makes one worker's claims. After a claim has passed over a company
+// that another held, the next waits in line for it: by trying again and again
+// a worker would slow the others, and seldom get in between busy pull agents.
+type Waiter struct {
+	Queue *Queue
+	// Patience is how long one holder may keep it waiting. One that takes longer
+	// is no claim, and for twenty times as long the worker waits for nobody.
+	Patience time.Duration
+
+	company  *uuid.UUID
+	gaveUpAt time.Time
+}
+
+// Claim is Queue.Claim, in turn with others.
+func (w *Waiter) Claim(ctx context.Context, worker Claimant) (Claimed, error) {
+	c := worker.claim()
+	c.await, c.patience = w.company, w.Patience
+	claimed, err := w.Queue.attempt(ctx, c, (*claim).run)
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == lockNotAvailable && w.company != nil {
+		w.company, w.gaveUpAt = nil, time.Now()
+		return w.Queue.Claim(ctx, worker)
+	}
+	if claimed.passedOver != nil && time.Since(w.gaveUpAt) > 20*w.Patience {
+		w.company, claimed.Again = claimed.passedOver, 0
+	} else if len(claimed.Starts) == 0 {
+		w.company = nil
+	}
+	return claimed, err
+}
+
+const lockNotAvailable = "55P03"
