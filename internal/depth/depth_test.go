@@ -149,3 +149,18 @@ func TestHistory(t *testing.T) {
 		w.Expect(step.kept, "SELECT DISTINCT step_minutes FROM depth_samples ORDER BY 1")
 	}
 }
+
+func TestAWorkerDoesNotWaitForAnothersSample(t *testing.T) {
+	t.Parallel()
+	w := fixture.New(t)
+	w.SetClock("2027-03-01T12:01:03Z")
+	w.Issue(w.Agent("a", "shell", "{}"), "open")
+	other, statistics := w.Begin(), depth.New(w.Store)
+	fixture.Must(other.Exec(ctx, "UPDATE sampler SET sampled_at = sampled_at"))
+	fixture.Check(t, statistics.Sample(ctx))
+	w.Expect("false", "SELECT EXISTS (SELECT FROM depth_samples)")
+
+	fixture.Check(t, other.Rollback(ctx))
+	fixture.Check(t, statistics.Sample(ctx))
+	w.Expect("true", "SELECT EXISTS (SELECT FROM depth_samples)")
+}

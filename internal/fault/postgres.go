@@ -32,6 +32,12 @@ func Of(err error) *Error {
 	return &Error{Message: "Something went wrong in Docket. The server's log has the details."}
 }
 
+// LockTimedOut reports whether a statement gave up waiting for a lock.
+func LockTimedOut(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && pgErr.Code == "55P03"
+}
+
 func unreachable() error {
 	return New(Unavailable, "Docket cannot reach its database. Try again in a moment.")
 }
@@ -52,7 +58,7 @@ func ofPostgres(err *pgconn.PgError) error {
 	switch {
 	case err.Code == "23503": // foreign_key_violation
 		return New(Conflict, "Something that this refers to was deleted just now. Nothing was changed.")
-	case err.Code == "55P03": // lock_not_available
+	case LockTimedOut(err):
 		return New(Conflict, "Another transaction, perhaps in psql, is holding this. Nothing was changed; try again when it ends.")
 	case err.Code == "53100": // disk_full
 		return New(Unavailable, "The database's disk is full. Nothing was changed; free some space and try again.")

@@ -2,11 +2,11 @@ package queue
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5/pgconn"
+
+	"docket/internal/fault"
 )
 
 // heldRetry is the wait after passing over rows that another transaction held.
@@ -30,7 +30,7 @@ func (w *Waiter) Claim(ctx context.Context, worker Claimant) (Claimed, error) {
 	c := worker.claim()
 	c.await, c.patience = w.company, w.Patience
 	claimed, err := w.Queue.attempt(ctx, c, (*claim).run)
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == lockNotAvailable && w.company != nil {
+	if fault.LockTimedOut(err) && w.company != nil {
 		w.company, w.gaveUpAt = nil, time.Now()
 		return w.Queue.Claim(ctx, worker)
 	}
@@ -41,5 +41,3 @@ func (w *Waiter) Claim(ctx context.Context, worker Claimant) (Claimed, error) {
 	}
 	return claimed, err
 }
-
-const lockNotAvailable = "55P03"
