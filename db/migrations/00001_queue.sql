@@ -152,8 +152,10 @@ CREATE TABLE issues (
     REFERENCES agents (company_id, id) ON DELETE SET NULL (assigned_agent_id)
 ) WITH (
   -- Started issues leave dead index entries at the head of each line, however big the table is.
-  autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_threshold = 20000,
-  autovacuum_vacuum_cost_delay = 0, vacuum_index_cleanup = on, vacuum_truncate = off
+  autovacuum_vacuum_scale_factor = 0.1, autovacuum_vacuum_threshold = 20000,
+  autovacuum_vacuum_cost_delay = 0, vacuum_index_cleanup = on, vacuum_truncate = off,
+  -- ANALYZE holds a snapshot, which slows every claim meanwhile, and no claim needs its statistics.
+  autovacuum_analyze_scale_factor = 1
 );
 
 -- Every claim and every list reads a few ranges of one of these two.
@@ -178,7 +180,7 @@ CREATE TABLE issue_words (
   number     bigint PRIMARY KEY,
   created_at timestamptz NOT NULL,
   words      tsvector NOT NULL
-);
+) WITH (autovacuum_analyze_scale_factor = 1, autovacuum_vacuum_cost_delay = 0);
 CREATE INDEX issue_words_search ON issue_words USING gin (words);
 
 CREATE TABLE issue_blockers (
@@ -239,7 +241,7 @@ CREATE TABLE runs (
   error            text NOT NULL DEFAULT '',
   token_hash       bytea
 ) WITH (
-  autovacuum_vacuum_scale_factor = 0.1, autovacuum_vacuum_threshold = 20000,
+  autovacuum_vacuum_threshold = 20000, autovacuum_analyze_scale_factor = 1,
   autovacuum_vacuum_cost_delay = 0, vacuum_index_cleanup = on, vacuum_truncate = off
 );
 -- Also finds the runs of an issue.

@@ -579,7 +579,8 @@ CREATE TABLE public.issue_words (
     number bigint NOT NULL,
     created_at timestamp with time zone NOT NULL,
     words tsvector NOT NULL
-);
+)
+WITH (autovacuum_analyze_scale_factor='1', autovacuum_vacuum_cost_delay='0');
 
 CREATE TABLE public.issues (
     id uuid DEFAULT public.new_id() NOT NULL,
@@ -602,7 +603,7 @@ CREATE TABLE public.issues (
     attempts integer DEFAULT 0 NOT NULL,
     finished_at public.moment
 )
-WITH (autovacuum_vacuum_scale_factor='0.05', autovacuum_vacuum_threshold='20000', autovacuum_vacuum_cost_delay='0', vacuum_index_cleanup='on', vacuum_truncate=off);
+WITH (autovacuum_vacuum_scale_factor='0.1', autovacuum_vacuum_threshold='20000', autovacuum_vacuum_cost_delay='0', vacuum_index_cleanup='on', vacuum_truncate=off, autovacuum_analyze_scale_factor='1');
 
 ALTER TABLE public.issues ALTER COLUMN number ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME public.issues_number_seq
@@ -737,7 +738,7 @@ CREATE TABLE public.runs (
     error text DEFAULT ''::text NOT NULL,
     token_hash bytea
 )
-WITH (autovacuum_vacuum_scale_factor='0.1', autovacuum_vacuum_threshold='20000', autovacuum_vacuum_cost_delay='0', vacuum_index_cleanup='on', vacuum_truncate=off);
+WITH (autovacuum_vacuum_threshold='20000', autovacuum_analyze_scale_factor='1', autovacuum_vacuum_cost_delay='0', vacuum_index_cleanup='on', vacuum_truncate=off);
 
 CREATE TABLE public.sampler (
     sampled_at timestamp with time zone NOT NULL
