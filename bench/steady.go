@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
@@ -39,29 +40,36 @@ func (s *steady) rate(period time.Duration) int {
 	return perSecond(int(s.started.Load()-before), began)
 }
 
-// secondWorker switches one on and off beside the first, in phases too short for the machine's speed to drift.
+// secondWorker switches one on and off beside the first. The phases are too short for the
+// machine's speed to drift, and in random order so that vacuum's rhythm favours neither.
 func secondWorker() {
-	const pairs, settle, phase = 20, 300 * time.Millisecond, 2 * time.Second
+	const settle, phase = 300 * time.Millisecond, time.Second
 	for _, load := range []struct {
-		name    string
-		slots   int
-		runsFor time.Duration
+		name         string
+		slots, pairs int
+		runsFor      time.Duration
 	}{
-		{"No-op runs, 100 slots a worker", 100, 0},
-		{"10 ms runs, 32 slots a worker", 32, 10 * time.Millisecond},
+		{"No-op runs, 100 slots a worker", 100, 80, 0},
+		{"10 ms runs, 32 slots a worker", 32, 15, 10 * time.Millisecond},
 	} {
 		s := newSteady(load.runsFor)
 		stopFirst := s.work(load.slots, s.run)
 		second := must(db.Open(ctx, s.url)) // stays open, as a worker's connections do
+		measure := func(both bool) int {
+			if both {
+				defer workOn(second, load.slots, s.run)()
+			}
+			s.rate(settle)
+			return s.rate(phase)
+		}
 		var alone, together []int
 		var ratios []float64
-		for i := range pairs {
-			s.rate(settle)
-			alone = append(alone, s.rate(phase))
-			stopSecond := workOn(second, load.slots, s.run)
-			s.rate(settle)
-			together = append(together, s.rate(phase))
-			stopSecond()
+		for i := range load.pairs {
+			if rand.N(2) == 0 {
+				alone, together = append(alone, measure(false)), append(together, measure(true))
+			} else {
+				together, alone = append(together, measure(true)), append(alone, measure(false))
+			}
 			ratios = append(ratios, float64(together[i])/float64(alone[i]))
 		}
 		stopFirst()
