@@ -135,6 +135,19 @@ func TestBrowserSchedules(t *testing.T) {
 	b.see(".toast", "Created 3 issues.")
 }
 
+func TestBrowserTakesKeysTheMomentAPageAppears(t *testing.T) {
+	s := newSite(t)
+	b := s.browse(s.person(queries.RoleMember).session)
+	b.open("~/schedules")
+	b.eval(`new MutationObserver((_, observer) => {
+		if (document.querySelector("h1").innerText !== "Agents") return;
+		observer.disconnect();
+		for (const key of "/early") document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+	}).observe(document.body, {childList: true, subtree: true})`)
+	b.click("Agents")
+	b.until("location.search", "q=early")
+}
+
 func TestBrowserSaysWhenItIsCutOff(t *testing.T) {
 	s := newSite(t)
 	b := s.browse(s.person(queries.RoleMember).session)

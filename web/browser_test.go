@@ -123,7 +123,7 @@ func find(what string) string {
 }
 
 // settled is true when no request but a poll is under way, and no swap.
-const settled = `document.readyState === "complete" && !document.querySelector(".htmx-request:not(#live), .htmx-swapping, .htmx-settling")`
+const settled = `document.readyState === "complete" && !document.querySelector(".htmx-request:not(#live), .htmx-swapping")`
 
 // click uses the mouse, so a control that is covered or hidden cannot be clicked.
 func (b *browser) click(what string) {
