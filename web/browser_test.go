@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	cdplog "github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
 	cdpruntime "github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
@@ -50,7 +51,11 @@ func (s site) browse(session string) *browser {
 	}))
 	b.open("/login")
 	if session != "" {
-		b.eval(fmt.Sprintf("document.cookie = 'docket_session=%s; path=/'", session))
+		// Not by document.cookie, whose write the next request can overtake.
+		b.do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+			_, err := cdp.Call(ctx, target, network.SetCookie, network.SetCookieParams{Name: "docket_session", Value: session, URL: b.url})
+			return err
+		}))
 	}
 	return b
 }

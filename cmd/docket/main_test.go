@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -24,6 +25,8 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	// Links the program in, so that a change to it ends the cached result of these tests.
+	_ = fmt.Sprintf("%p", main)
 	dir := fixture.Must(os.MkdirTemp("", "docket-binary-"))
 	binary = filepath.Join(dir, "docket")
 	if output, err := exec.CommandContext(ctx, "go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
