@@ -43,6 +43,9 @@ type Claimed struct {
 	passedOver *uuid.UUID // a company that another claim held
 }
 
+// heldRetry is the wait after passing over rows that another transaction held.
+const heldRetry = 10 * time.Millisecond
+
 // Claim starts as many issues as the limits and the worker's slots allow, in fair order.
 func (qu *Queue) Claim(ctx context.Context, worker Claimant) (Claimed, error) {
 	return qu.attempt(ctx, worker.claim(), (*claim).run)

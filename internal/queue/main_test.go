@@ -88,6 +88,11 @@ func (r rig) id(title string) uuid.UUID {
 
 func (r rig) sweep() { fixture.Check(r.T, r.queue.Sweep(ctx)) }
 
+func (r rig) awaitLockWait() {
+	r.T.Helper()
+	r.Await("1", "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+}
+
 func (r rig) agentActor(agent uuid.UUID) access.Actor {
 	return access.Actor{Name: "agent", AgentID: &agent, Roles: map[uuid.UUID]queries.Role{r.Company: queries.RoleAgent}}
 }

@@ -183,7 +183,7 @@ func TestTwoTransactionsCannotEachAddHalfACycle(t *testing.T) {
 		_, err := r.Store.DB.Exec(ctx, edge, 3, 4)
 		second <- err
 	}()
-	r.Await("1", "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+	r.awaitLockWait()
 	fixture.Check(t, psql.Commit(ctx))
 	fixture.Refused(t, <-second, fault.Invalid, "waiting for itself")
 }

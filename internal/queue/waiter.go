@@ -9,9 +9,6 @@ import (
 	"docket/internal/fault"
 )
 
-// heldRetry is the wait after passing over rows that another transaction held.
-const heldRetry = 10 * time.Millisecond
-
 // Waiter makes one worker's claims. After a claim has passed over a company
 // that another held, the next waits in line for it: by trying again and again
 // a worker would slow the others, and seldom get in between busy pull agents.
@@ -21,7 +18,7 @@ type Waiter struct {
 	// is no claim, and for twenty times as long the worker waits for nobody.
 	Patience time.Duration
 
-	company  *uuid.UUID
+	company  *uuid.UUID // kept while claims start work, because the others will want it again
 	gaveUpAt time.Time
 }
 

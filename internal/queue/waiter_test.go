@@ -33,7 +33,7 @@ func TestAWorkerWaitsInLineForACompanyItPassedOver(t *testing.T) {
 
 	second := make(chan queue.Claimed)
 	go func() { second <- claimInTurn(waiter) }()
-	r.Await("1", "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+	r.awaitLockWait()
 	fixture.Check(t, other.Commit(ctx))
 	fixture.Equal(t, titles((<-second).Starts), []string{"held"})
 }
