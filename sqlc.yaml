@@ -9,14 +9,11 @@ sql:
         out: queries
         sql_package: pgx/v5
         emit_pointers_for_null_types: true
-        emit_pointers_for_null_enum_types: true
-        emit_all_enum_values: true
         omit_unused_structs: true
         omit_sqlc_version: true
         query_parameter_limit: 3
         initialisms: [id, url, ms, pid]
         rename:
-          adapter_type_http: AdapterTypeHTTP
           ids: IDs
           agent_ids: AgentIDs
           blocker_ids: BlockerIDs
@@ -34,3 +31,19 @@ sql:
           - { db_type: moment, nullable: true, go_type: { import: time, type: Time, pointer: true } }
           - { db_type: title, go_type: string }
           - { db_type: markdown, go_type: string }
+          - { db_type: adapter_type, go_type: string }
+          - { db_type: priority, go_type: docket/internal/priority.Level }
+          - { db_type: priority, nullable: true, go_type: { import: docket/internal/priority, type: Level, pointer: true } }
+          - { db_type: status, go_type: docket/internal/lifecycle.Status }
+          - { db_type: status, nullable: true, go_type: { import: docket/internal/lifecycle, type: Status, pointer: true } }
+          - { db_type: state, go_type: docket/internal/lifecycle.State }
+          - { db_type: state, nullable: true, go_type: { import: docket/internal/lifecycle, type: State, pointer: true } }
+          - { db_type: outcome, go_type: docket/internal/lifecycle.Outcome }
+          - { db_type: outcome, nullable: true, go_type: { import: docket/internal/lifecycle, type: Outcome, pointer: true } }
+          - { db_type: role, go_type: docket/internal/access.Role }
+          - { db_type: role, nullable: true, go_type: { import: docket/internal/access, type: Role, pointer: true } }
+          - { db_type: link_kind, go_type: docket/internal/access.LinkKind }
+          - { db_type: catch_up, go_type: docket/internal/recurrence.CatchUp }
+          - { db_type: overlap, go_type: docket/internal/recurrence.Overlap }
+          - { db_type: pg_catalog.timestamp, go_type: time.Time }
+          - { db_type: pg_catalog.timestamp, nullable: true, go_type: { import: time, type: Time, pointer: true } }

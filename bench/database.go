@@ -15,6 +15,7 @@ import (
 	"docket/internal/access"
 	"docket/internal/adapters"
 	"docket/internal/heartbeat"
+	"docket/internal/lifecycle"
 	"docket/queries"
 )
 
@@ -94,7 +95,7 @@ type noOp func(adapters.Job)
 
 func (started noOp) Run(_ context.Context, job adapters.Job) (result adapters.Result) {
 	started(job)
-	result.Outcome = queries.OutcomeSucceeded
+	result.Outcome = lifecycle.OutcomeSucceeded
 	return result
 }
 

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"docket/db"
+	"docket/internal/access"
 	"docket/internal/accounts"
 	"docket/internal/issues"
-	"docket/queries"
 	"docket/web"
 )
 
@@ -36,7 +36,7 @@ func compareInserts() {
 		listener := db.NewListener(c.DB)
 		site := httptest.NewServer(must(web.New(c.store, listener, web.Config{PublicURL: "http://bench"})))
 		defer site.Close()
-		caller := client{url: site.URL, token: must(accounts.New(c.store).CreateToken(ctx, owner, nil, "Bench", queries.RoleOwner))}
+		caller := client{url: site.URL, token: must(accounts.New(c.store).CreateToken(ctx, owner, nil, "Bench", access.RoleOwner))}
 		for batch := range n / issues.MaxBatch {
 			drafts := make([]string, issues.MaxBatch)
 			for i := range drafts {

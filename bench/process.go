@@ -15,10 +15,10 @@ import (
 	"syscall"
 	"time"
 
+	"docket/internal/access"
 	"docket/internal/accounts"
 	"docket/internal/input"
 	"docket/internal/schedules"
-	"docket/queries"
 )
 
 // client calls a server with an owner's token and session.
@@ -58,8 +58,8 @@ func (c company) serve() served {
 
 	people := accounts.New(c.store)
 	s := served{client: client{
-		token:   must(people.CreateToken(ctx, owner, nil, "Bench", queries.RoleOwner)),
-		session: must(people.Register(ctx, queries.LinkKindSetup, must(people.SetupLink(ctx)), accounts.Newcomer{Name: "Bench", Email: "bench@example.com", Password: "benchmark"})),
+		token:   must(people.CreateToken(ctx, owner, nil, "Bench", access.RoleOwner)),
+		session: must(people.Register(ctx, access.LinkSetup, must(people.SetupLink(ctx)), accounts.Newcomer{Name: "Bench", Email: "bench@example.com", Password: "benchmark"})),
 	}}
 	cmd := exec.CommandContext(ctx, filepath.Join(dir, "docket"), "serve", "--listen", "127.0.0.1:0", "--database-url", c.url)
 	cmd.Stderr = os.Stderr

@@ -29,7 +29,11 @@ type Listener struct {
 
 // NewListener returns a listener that is silent until it runs.
 func NewListener(db *DB) *Listener {
-	return &Listener{db: db, stopped: make(chan struct{}), next: map[Topic]chan struct{}{Work: make(chan struct{}), Revoked: make(chan struct{})}}
+	return &Listener{
+		db:      db,
+		next:    map[Topic]chan struct{}{Work: make(chan struct{}), Revoked: make(chan struct{})},
+		stopped: make(chan struct{}),
+	}
 }
 
 // Next returns a channel that closes at the topic's next notification.
@@ -49,10 +53,7 @@ func (l *Listener) Run(ctx context.Context) {
 	for !l.db.Pooled && ctx.Err() == nil {
 		// Whoever polls meets the same error, and reports it.
 		_ = l.listen(ctx)
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
+		sleep(ctx, time.Second)
 	}
 	<-ctx.Done()
 }

@@ -1,115 +1,138 @@
 package db
 
 import (
-	"cmp"
 	"context"
-	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// Every query has an index made for it. These settings hold the planner to
-// that index when its statistics lag, as they do after a bulk load, and let
-// it plan each statement once. They are local so that they pass a pooler.
-// The timeouts free the locks of a process that froze mid-transaction, and
-// end the wait for a row that someone's psql holds.
-const settings = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-	set_config('enable_sort', 'off', true), set_config('enable_incremental_sort', 'off', true),
-	set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true),
-	set_config('idle_in_transaction_session_timeout', '20s', true), set_config('lock_timeout', '5s', true)`
+// The settings are local to the transaction, so that they pass a pooler.
+// The idle timeout frees the locks of a process that froze mid-transaction.
+var (
+	usualSettings = fmt.Sprintf(`SELECT set_config('lock_timeout', '%d', true),
+		set_config('idle_in_transaction_session_timeout', '20s', true), set_config('jit', 'off', true)`, lockTimeout.Milliseconds())
+	indexedSettings = usualSettings + `, set_config('plan_cache_mode', 'force_generic_plan', true),
+		set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+		set_config('enable_sort', 'off', true), set_config('enable_incremental_sort', 'off', true)`
+)
 
-const deadlockDetected = "40P01"
-
-// Write runs fn in a transaction, and again if it lost a deadlock.
-func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
-	for tries := 1; ; tries++ {
-		err := db.transact(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, fn)
-		if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != deadlockDetected || tries == 3 {
-			return err
-		}
-	}
-}
-
-// Read runs fn on one snapshot of the database.
-func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
-	return db.transact(ctx, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, fn)
-}
-
-func (db *DB) transact(ctx context.Context, options pgx.TxOptions, fn func(*Tx) error) error {
-	return db.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
-		tx := &Tx{conn: conn.Conn(), options: options}
-		err := fn(tx)
-		tx.closeFirst()
-		switch {
-		case tx.conn.PgConn().TxStatus() == 'I': // it never began, or fn has committed it
-			return cmp.Or(err, tx.firstErr)
-		case err != nil:
-			_ = tx.begun.Rollback(ctx) // if that fails the connection is closed, to the same effect
-			return err
-		default:
-			return tx.begun.Commit(ctx)
-		}
-	})
-}
-
-// Tx is a transaction that begins in the round trip of its first statement.
+// Tx is a transaction. BEGIN and the settings travel with its first statement,
+// which saves two round trips. Only Transact ends it.
 type Tx struct {
-	conn     *pgx.Conn
-	options  pgx.TxOptions
-	begun    pgx.Tx
-	first    pgx.BatchResults // while the first statement's result is being read
-	firstErr error
-}
+	conn    *pgx.Conn
+	options Options
+	begun   pgx.Tx // nil until the first statement
+	lastSQL string
 
-// SendBatch sends statements in one round trip. The last may be COMMIT.
-func (tx *Tx) SendBatch(ctx context.Context, batch *pgx.Batch) pgx.BatchResults {
-	if tx.closeFirst(); tx.begun != nil {
-		return tx.begun.SendBatch(ctx, batch)
-	}
-	var opening pgx.Batch
-	opening.BeginTx(tx.options)
-	opening.Queue(settings)
-	opening.QueuedQueries = append(opening.QueuedQueries, batch.QueuedQueries...)
-	tx.first = tx.conn.SendBatch(ctx, &opening)
-	tx.begun = tx.first.Tx()
-	// An error in these two comes again with every later result.
-	_, _ = tx.first.Exec()
-	_, _ = tx.first.Exec()
-	return tx.first
+	// opening is the batch that began the transaction, until its results have been read.
+	opening    pgx.BatchResults
+	openingErr error
 }
 
 // Exec runs a statement.
 func (tx *Tx) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
-	if tx.closeFirst(); tx.begun != nil {
-		return tx.begun.Exec(ctx, sql, args...)
+	if tx.isFirst(sql) {
+		return tx.begin(ctx, &pgx.QueuedQuery{SQL: sql, Arguments: args}).Exec()
 	}
-	return tx.SendBatch(ctx, batchOf(sql, args)).Exec()
+	return tx.begun.Exec(ctx, sql, args...)
 }
 
 // Query runs a statement that returns rows.
 func (tx *Tx) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
-	if tx.closeFirst(); tx.begun != nil {
-		return tx.begun.Query(ctx, sql, args...)
+	if tx.isFirst(sql) {
+		return tx.begin(ctx, &pgx.QueuedQuery{SQL: sql, Arguments: args}).Query()
 	}
-	return tx.SendBatch(ctx, batchOf(sql, args)).Query()
+	return tx.begun.Query(ctx, sql, args...)
 }
 
 // QueryRow runs a statement that returns a row.
 func (tx *Tx) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
-	if tx.closeFirst(); tx.begun != nil {
-		return tx.begun.QueryRow(ctx, sql, args...)
+	if tx.isFirst(sql) {
+		return tx.begin(ctx, &pgx.QueuedQuery{SQL: sql, Arguments: args}).QueryRow()
 	}
-	return tx.SendBatch(ctx, batchOf(sql, args)).QueryRow()
+	return tx.begun.QueryRow(ctx, sql, args...)
 }
 
-func batchOf(sql string, args []any) *pgx.Batch {
-	return &pgx.Batch{QueuedQueries: []*pgx.QueuedQuery{{SQL: sql, Arguments: args}}}
+// SendBatch sends statements in one round trip.
+func (tx *Tx) SendBatch(ctx context.Context, batch *pgx.Batch) pgx.BatchResults {
+	var sql string
+	if batch.Len() > 0 {
+		sql = batch.QueuedQueries[0].SQL
+	}
+	if tx.isFirst(sql) {
+		return tx.begin(ctx, batch.QueuedQueries...)
+	}
+	return tx.begun.SendBatch(ctx, batch)
 }
 
-func (tx *Tx) closeFirst() {
-	if tx.first != nil {
-		tx.first, tx.firstErr = nil, tx.first.Close()
+// isFirst readies the connection for a statement, and reports whether that must begin the transaction.
+func (tx *Tx) isFirst(sql string) bool {
+	tx.lastSQL = sql
+	tx.closeOpening()
+	return tx.begun == nil
+}
+
+// begin sends BEGIN, the settings and the statements, and returns the results of the statements.
+func (tx *Tx) begin(ctx context.Context, statements ...*pgx.QueuedQuery) pgx.BatchResults {
+	var batch pgx.Batch
+	if tx.options.ReadOnly {
+		batch.BeginTx(pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly})
+	} else {
+		batch.BeginTx(pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	}
+	if tx.options.Indexed {
+		batch.Queue(indexedSettings)
+	} else {
+		batch.Queue(usualSettings)
+	}
+	batch.QueuedQueries = append(batch.QueuedQueries, statements...)
+	tx.opening = tx.conn.SendBatch(ctx, &batch)
+	tx.begun = tx.opening.Tx()
+	// An error in these two comes again with every later result.
+	_, _ = tx.opening.Exec()
+	_, _ = tx.opening.Exec()
+	return tx.opening
+}
+
+func (tx *Tx) closeOpening() {
+	if tx.opening != nil {
+		tx.openingErr = tx.opening.Close()
+		tx.opening = nil
+	}
+}
+
+// underWay reports whether the server has the transaction open.
+func (tx *Tx) underWay() bool {
+	const idle = 'I'
+	tx.closeOpening()
+	return tx.begun != nil && tx.conn.PgConn().TxStatus() != idle
+}
+
+func (tx *Tx) commit(ctx context.Context) error {
+	if !tx.underWay() {
+		return tx.openingErr // nil if there was no statement at all
+	}
+	if err := tx.begun.Commit(ctx); err != nil {
+		return fmt.Errorf("committing: %w", err)
+	}
+	return nil
+}
+
+func (tx *Tx) rollBack(ctx context.Context) {
+	if tx.underWay() {
+		_ = tx.begun.Rollback(ctx) // if that fails the connection is closed, to the same effect
+	}
+}
+
+// lastQuery is the name that sqlc gave the latest statement, if it has one.
+func (tx *Tx) lastQuery() string {
+	header, named := strings.CutPrefix(tx.lastSQL, "-- name: ")
+	if !named {
+		return ""
+	}
+	name := strings.Fields(header[:min(len(header), 80)])[0]
+	return name
 }

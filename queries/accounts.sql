@@ -53,7 +53,7 @@ INSERT INTO links (hash, kind, user_id, company_id, role, expires_at)
 VALUES (@hash, @kind, @user_id, @company_id, @role, clock() + make_interval(secs => @seconds::double precision));
 
 -- name: GetLink :one
-SELECT l.role, coalesce((SELECT name FROM companies WHERE id = l.company_id), '')::text AS company_name
+SELECT l.role, l.company_id, coalesce((SELECT name FROM companies WHERE id = l.company_id), '')::text AS company_name
 FROM links l WHERE l.hash = $1 AND l.kind = $2 AND l.expires_at > clock();
 
 -- name: UseLink :one
@@ -71,18 +71,13 @@ DELETE FROM links WHERE id = @id AND company_id = @company_id::uuid;
 
 -- name: AddMember :exec
 INSERT INTO members (company_id, user_id, role) VALUES ($1, $2, $3)
-ON CONFLICT (company_id, user_id) DO UPDATE SET role = greatest(members.role, excluded.role);
+ON CONFLICT (company_id, user_id) DO UPDATE SET role = excluded.role;
 
 -- name: SetMemberRole :execrows
 UPDATE members SET role = $3 WHERE company_id = $1 AND user_id = $2;
 
 -- name: DeleteMember :execrows
 DELETE FROM members WHERE company_id = $1 AND user_id = $2;
-
--- name: ListMembers :many
-SELECT u.id, u.name, u.email, (CASE WHEN u.is_owner THEN 'owner' ELSE m.role END)::role AS role
-FROM users u LEFT JOIN members m ON m.user_id = u.id AND m.company_id = $1
-WHERE u.is_owner OR m.role IS NOT NULL ORDER BY 4 DESC, u.email;
 
 -- name: RevokeUnbackedCredentials :exec
 -- Deletes the tokens and invitations that the user made and could no longer make.
@@ -111,3 +106,16 @@ FROM tokens t WHERE t.company_id IS NOT DISTINCT FROM sqlc.narg(company_id) ORDE
 
 -- name: DeleteToken :one
 DELETE FROM tokens WHERE id = @id AND company_id IS NOT DISTINCT FROM sqlc.narg(company_id) RETURNING name;
+
+-- name: ListMembers :many
+SELECT u.id, u.name, u.email, (CASE WHEN u.is_owner THEN 'owner' ELSE m.role END)::role AS role
+FROM users u LEFT JOIN members m ON m.user_id = u.id AND m.company_id = $1
+WHERE u.is_owner OR m.role IS NOT NULL ORDER BY u.is_owner DESC, m.role = 'admin' DESC, m.role = 'member' DESC, u.email;
+
+-- name: CredentialsMadeBy :many
+-- The tokens and open invitations that a user made, with whether the user is an admin where each applies.
+SELECT made.company_id, made.kind::text AS kind,
+  EXISTS (SELECT FROM members m WHERE m.user_id = @user_id::uuid AND m.company_id = made.company_id AND m.role = 'admin') AS as_admin
+FROM (SELECT t.company_id, CASE WHEN t.agent_id IS NULL THEN 'token' ELSE 'agent token' END AS kind FROM tokens t WHERE t.created_by = @user_id::uuid
+      UNION ALL
+      SELECT l.company_id, 'invitation' FROM links l WHERE l.user_id = @user_id::uuid AND l.kind = 'invitation' AND l.expires_at > clock()) made;

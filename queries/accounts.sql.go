@@ -7,17 +7,53 @@ import (
 	"context"
 	"time"
 
+	"docket/internal/access"
 	"github.com/google/uuid"
 )
 
 const addMember = `-- name: AddMember :exec
 INSERT INTO members (company_id, user_id, role) VALUES ($1, $2, $3)
-ON CONFLICT (company_id, user_id) DO UPDATE SET role = greatest(members.role, excluded.role)
+ON CONFLICT (company_id, user_id) DO UPDATE SET role = excluded.role
 `
 
-func (q *Queries) AddMember(ctx context.Context, companyID uuid.UUID, userID uuid.UUID, role Role) error {
+func (q *Queries) AddMember(ctx context.Context, companyID uuid.UUID, userID uuid.UUID, role access.Role) error {
 	_, err := q.db.Exec(ctx, addMember, companyID, userID, role)
 	return err
+}
+
+const credentialsMadeBy = `-- name: CredentialsMadeBy :many
+SELECT made.company_id, made.kind::text AS kind,
+  EXISTS (SELECT FROM members m WHERE m.user_id = $1::uuid AND m.company_id = made.company_id AND m.role = 'admin') AS as_admin
+FROM (SELECT t.company_id, CASE WHEN t.agent_id IS NULL THEN 'token' ELSE 'agent token' END AS kind FROM tokens t WHERE t.created_by = $1::uuid
+      UNION ALL
+      SELECT l.company_id, 'invitation' FROM links l WHERE l.user_id = $1::uuid AND l.kind = 'invitation' AND l.expires_at > clock()) made
+`
+
+type CredentialsMadeByRow struct {
+	CompanyID *uuid.UUID
+	Kind      string
+	AsAdmin   bool
+}
+
+// The tokens and open invitations that a user made, with whether the user is an admin where each applies.
+func (q *Queries) CredentialsMadeBy(ctx context.Context, userID uuid.UUID) ([]CredentialsMadeByRow, error) {
+	rows, err := q.db.Query(ctx, credentialsMadeBy, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CredentialsMadeByRow
+	for rows.Next() {
+		var i CredentialsMadeByRow
+		if err := rows.Scan(&i.CompanyID, &i.Kind, &i.AsAdmin); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const deleteExpiredCredentials = `-- name: DeleteExpiredCredentials :exec
@@ -103,19 +139,20 @@ func (q *Queries) DeleteUser(ctx context.Context, id uuid.UUID) error {
 }
 
 const getLink = `-- name: GetLink :one
-SELECT l.role, coalesce((SELECT name FROM companies WHERE id = l.company_id), '')::text AS company_name
+SELECT l.role, l.company_id, coalesce((SELECT name FROM companies WHERE id = l.company_id), '')::text AS company_name
 FROM links l WHERE l.hash = $1 AND l.kind = $2 AND l.expires_at > clock()
 `
 
 type GetLinkRow struct {
-	Role        Role
+	Role        access.Role
+	CompanyID   *uuid.UUID
 	CompanyName string
 }
 
-func (q *Queries) GetLink(ctx context.Context, hash []byte, kind LinkKind) (GetLinkRow, error) {
+func (q *Queries) GetLink(ctx context.Context, hash []byte, kind access.LinkKind) (GetLinkRow, error) {
 	row := q.db.QueryRow(ctx, getLink, hash, kind)
 	var i GetLinkRow
-	err := row.Scan(&i.Role, &i.CompanyName)
+	err := row.Scan(&i.Role, &i.CompanyID, &i.CompanyName)
 	return i, err
 }
 
@@ -144,10 +181,10 @@ VALUES ($1, $2, $3, $4, $5, clock() + make_interval(secs => $6::double precision
 
 type InsertLinkParams struct {
 	Hash      []byte
-	Kind      LinkKind
+	Kind      access.LinkKind
 	UserID    *uuid.UUID
 	CompanyID *uuid.UUID
-	Role      Role
+	Role      access.Role
 	Seconds   float64
 }
 
@@ -192,7 +229,7 @@ INSERT INTO tokens (hash, name, role, company_id, agent_id, created_by) VALUES (
 type InsertTokenParams struct {
 	Hash      []byte
 	Name      string
-	Role      Role
+	Role      access.Role
 	CompanyID *uuid.UUID
 	AgentID   *uuid.UUID
 	CreatedBy *uuid.UUID
@@ -247,7 +284,7 @@ FROM links l WHERE l.company_id = $1::uuid AND l.expires_at > clock() ORDER BY l
 
 type ListInvitationsRow struct {
 	ID        uuid.UUID
-	Role      Role
+	Role      access.Role
 	ExpiresAt time.Time
 	InvitedBy string
 }
@@ -280,14 +317,14 @@ func (q *Queries) ListInvitations(ctx context.Context, companyID uuid.UUID) ([]L
 const listMembers = `-- name: ListMembers :many
 SELECT u.id, u.name, u.email, (CASE WHEN u.is_owner THEN 'owner' ELSE m.role END)::role AS role
 FROM users u LEFT JOIN members m ON m.user_id = u.id AND m.company_id = $1
-WHERE u.is_owner OR m.role IS NOT NULL ORDER BY 4 DESC, u.email
+WHERE u.is_owner OR m.role IS NOT NULL ORDER BY u.is_owner DESC, m.role = 'admin' DESC, m.role = 'member' DESC, u.email
 `
 
 type ListMembersRow struct {
 	ID    uuid.UUID
 	Name  string
 	Email string
-	Role  Role
+	Role  access.Role
 }
 
 func (q *Queries) ListMembers(ctx context.Context, companyID uuid.UUID) ([]ListMembersRow, error) {
@@ -323,7 +360,7 @@ FROM tokens t WHERE t.company_id IS NOT DISTINCT FROM $1 ORDER BY t.created_at D
 type ListTokensRow struct {
 	ID        uuid.UUID
 	Name      string
-	Role      Role
+	Role      access.Role
 	CreatedAt time.Time
 	CreatedBy string
 }
@@ -446,7 +483,7 @@ type SessionUserRow struct {
 	IsOwner   bool
 	FreshLink bool
 	CompanyID *uuid.UUID
-	Role      *Role
+	Role      *access.Role
 }
 
 // A row for each company that the user belongs to, or one with none.
@@ -482,7 +519,7 @@ const setMemberRole = `-- name: SetMemberRole :execrows
 UPDATE members SET role = $3 WHERE company_id = $1 AND user_id = $2
 `
 
-func (q *Queries) SetMemberRole(ctx context.Context, companyID uuid.UUID, userID uuid.UUID, role Role) (int64, error) {
+func (q *Queries) SetMemberRole(ctx context.Context, companyID uuid.UUID, userID uuid.UUID, role access.Role) (int64, error) {
 	result, err := q.db.Exec(ctx, setMemberRole, companyID, userID, role)
 	if err != nil {
 		return 0, err
@@ -516,7 +553,7 @@ FROM tokens t WHERE t.hash = $1
 
 type TokenByHashRow struct {
 	Name      string
-	Role      Role
+	Role      access.Role
 	CompanyID *uuid.UUID
 	AgentID   *uuid.UUID
 	CreatedBy *uuid.UUID
@@ -541,7 +578,7 @@ const useLink = `-- name: UseLink :one
 DELETE FROM links WHERE hash = $1 AND kind = $2 AND expires_at > clock() RETURNING id, hash, kind, user_id, company_id, role, expires_at
 `
 
-func (q *Queries) UseLink(ctx context.Context, hash []byte, kind LinkKind) (Link, error) {
+func (q *Queries) UseLink(ctx context.Context, hash []byte, kind access.LinkKind) (Link, error) {
 	row := q.db.QueryRow(ctx, useLink, hash, kind)
 	var i Link
 	err := row.Scan(

@@ -8,20 +8,11 @@ FROM agents a JOIN agent_states s ON s.agent_id = a.id WHERE a.id = $1;
 -- name: LockAgent :one
 SELECT * FROM agents WHERE id = $1 FOR NO KEY UPDATE;
 
--- name: UpdateAgent :exec
--- Keys that Docket does not know, put there by SQL, are kept.
-UPDATE agents SET name = @name, adapter_type = @adapter_type,
-  adapter_config = (adapter_config - @known_keys::text[]) || @adapter_config::jsonb
-WHERE id = @id;
-
 -- name: PauseAgent :exec
 UPDATE agents SET paused = @paused, paused_until = sqlc.narg(paused_until)::timestamptz WHERE id = @id;
 
 -- name: DeleteAgent :exec
 DELETE FROM agents WHERE id = $1;
-
--- name: AgentNameTaken :one
-SELECT EXISTS (SELECT FROM agents WHERE company_id = @company_id AND lower(name) = lower(@name) AND id <> @except_id);
 
 -- name: ListAgents :many
 SELECT sqlc.embed(a), sqlc.embed(s), clock()::timestamptz AS now
@@ -39,7 +30,35 @@ SELECT a.id::uuid AS agent_id, r.outcome
 FROM (SELECT unnest(@agent_ids::uuid[]) AS id) a, LATERAL (
   SELECT outcome FROM runs WHERE agent_id = a.id AND finished_at IS NOT NULL ORDER BY finished_at DESC LIMIT 10) r;
 
+-- name: UpdateAgent :exec
+UPDATE agents SET name = $2, adapter_type = $3, adapter_config = $4 WHERE id = $1;
+
 -- name: RestingAgents :many
 SELECT sqlc.embed(a), sqlc.embed(s), clock()::timestamptz AS now
 FROM agents a JOIN agent_states s ON s.agent_id = a.id
 WHERE a.company_id = $1 AND s.resting_until > clock() ORDER BY a.name LIMIT 5;
+
+-- name: AdapterTypesInUse :many
+SELECT DISTINCT adapter_type FROM agents WHERE company_id = $1;
+
+-- name: FormerAgentName :one
+SELECT name FROM former_agents WHERE id = $1;
+
+-- name: CountBelongings :one
+SELECT (SELECT count(*) FROM schedules s WHERE s.company_id = @company_id AND s.assigned_agent_id = @agent_id::uuid) AS schedules,
+  (SELECT count(*) FROM tokens t WHERE t.company_id = @company_id AND t.agent_id = @agent_id::uuid) AS tokens;
+
+-- name: HoldAgent :exec
+-- No claim starts anything for the agent until this transaction ends.
+SELECT FROM agent_states WHERE agent_id = $1 FOR UPDATE;
+
+-- name: HandOverIssues :exec
+-- A running issue is opened again, which stops its run.
+UPDATE issues SET assigned_agent_id = @heir::uuid, status = 'open'
+WHERE assigned_agent_id = @agent_id::uuid AND state = ANY ((@unfinished::text[])::state[]);
+
+-- name: HandOverSchedules :exec
+UPDATE schedules SET assigned_agent_id = @heir::uuid WHERE company_id = @company_id AND assigned_agent_id = @agent_id::uuid;
+
+-- name: PauseSchedulesOf :exec
+UPDATE schedules SET paused = true WHERE company_id = @company_id AND assigned_agent_id = @agent_id::uuid AND standing;

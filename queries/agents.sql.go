@@ -7,18 +7,32 @@ import (
 	"context"
 	"time"
 
+	"docket/internal/lifecycle"
 	"github.com/google/uuid"
 )
 
-const agentNameTaken = `-- name: AgentNameTaken :one
-SELECT EXISTS (SELECT FROM agents WHERE company_id = $1 AND lower(name) = lower($2) AND id <> $3)
+const adapterTypesInUse = `-- name: AdapterTypesInUse :many
+SELECT DISTINCT adapter_type FROM agents WHERE company_id = $1
 `
 
-func (q *Queries) AgentNameTaken(ctx context.Context, companyID uuid.UUID, name string, exceptID uuid.UUID) (bool, error) {
-	row := q.db.QueryRow(ctx, agentNameTaken, companyID, name, exceptID)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
+func (q *Queries) AdapterTypesInUse(ctx context.Context, companyID uuid.UUID) ([]string, error) {
+	rows, err := q.db.Query(ctx, adapterTypesInUse, companyID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var adapter_type string
+		if err := rows.Scan(&adapter_type); err != nil {
+			return nil, err
+		}
+		items = append(items, adapter_type)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const agentNames = `-- name: AgentNames :many
@@ -79,6 +93,23 @@ func (q *Queries) CompaniesOfAgents(ctx context.Context, ids []uuid.UUID) ([]Com
 	return items, nil
 }
 
+const countBelongings = `-- name: CountBelongings :one
+SELECT (SELECT count(*) FROM schedules s WHERE s.company_id = $1 AND s.assigned_agent_id = $2::uuid) AS schedules,
+  (SELECT count(*) FROM tokens t WHERE t.company_id = $1 AND t.agent_id = $2::uuid) AS tokens
+`
+
+type CountBelongingsRow struct {
+	Schedules int64
+	Tokens    int64
+}
+
+func (q *Queries) CountBelongings(ctx context.Context, companyID uuid.UUID, agentID uuid.UUID) (CountBelongingsRow, error) {
+	row := q.db.QueryRow(ctx, countBelongings, companyID, agentID)
+	var i CountBelongingsRow
+	err := row.Scan(&i.Schedules, &i.Tokens)
+	return i, err
+}
+
 const deleteAgent = `-- name: DeleteAgent :exec
 DELETE FROM agents WHERE id = $1
 `
@@ -88,8 +119,19 @@ func (q *Queries) DeleteAgent(ctx context.Context, id uuid.UUID) error {
 	return err
 }
 
+const formerAgentName = `-- name: FormerAgentName :one
+SELECT name FROM former_agents WHERE id = $1
+`
+
+func (q *Queries) FormerAgentName(ctx context.Context, id uuid.UUID) (string, error) {
+	row := q.db.QueryRow(ctx, formerAgentName, id)
+	var name string
+	err := row.Scan(&name)
+	return name, err
+}
+
 const getAgent = `-- name: GetAgent :one
-SELECT a.id, a.company_id, a.name, a.adapter_type, a.adapter_config, a.paused, a.paused_until, a.created_at, a.max_issues_per_tick, a.max_concurrent_runs, a.timeout_seconds, a.max_attempts, a.lease_seconds, a.run_every_tick, s.agent_id, s.tick, s.tick_starts, s.last_turn, s.low_turn, s.medium_turn, s.high_turn, s.passed_over, s.failures, s.rests, s.resting_until, s.rate_limited, s.asked_at, clock()::timestamptz AS now
+SELECT a.id, a.company_id, a.name, a.adapter_type, a.adapter_config, a.paused, a.paused_until, a.created_at, a.max_issues_per_tick, a.max_concurrent_runs, a.max_attempts, a.run_every_tick, s.agent_id, s.tick, s.tick_starts, s.last_turn, s.low_turn, s.medium_turn, s.high_turn, s.passed_over, s.failures, s.rests, s.resting_until, s.rate_limited, s.asked_at, s.polled_at, clock()::timestamptz AS now
 FROM agents a JOIN agent_states s ON s.agent_id = a.id WHERE a.id = $1
 `
 
@@ -113,9 +155,7 @@ func (q *Queries) GetAgent(ctx context.Context, id uuid.UUID) (GetAgentRow, erro
 		&i.Agent.CreatedAt,
 		&i.Agent.MaxIssuesPerTick,
 		&i.Agent.MaxConcurrentRuns,
-		&i.Agent.TimeoutSeconds,
 		&i.Agent.MaxAttempts,
-		&i.Agent.LeaseSeconds,
 		&i.Agent.RunEveryTick,
 		&i.AgentState.AgentID,
 		&i.AgentState.Tick,
@@ -130,19 +170,50 @@ func (q *Queries) GetAgent(ctx context.Context, id uuid.UUID) (GetAgentRow, erro
 		&i.AgentState.RestingUntil,
 		&i.AgentState.RateLimited,
 		&i.AgentState.AskedAt,
+		&i.AgentState.PolledAt,
 		&i.Now,
 	)
 	return i, err
 }
 
+const handOverIssues = `-- name: HandOverIssues :exec
+UPDATE issues SET assigned_agent_id = $1::uuid, status = 'open'
+WHERE assigned_agent_id = $2::uuid AND state = ANY (($3::text[])::state[])
+`
+
+// A running issue is opened again, which stops its run.
+func (q *Queries) HandOverIssues(ctx context.Context, heir uuid.UUID, agentID uuid.UUID, unfinished []string) error {
+	_, err := q.db.Exec(ctx, handOverIssues, heir, agentID, unfinished)
+	return err
+}
+
+const handOverSchedules = `-- name: HandOverSchedules :exec
+UPDATE schedules SET assigned_agent_id = $1::uuid WHERE company_id = $2 AND assigned_agent_id = $3::uuid
+`
+
+func (q *Queries) HandOverSchedules(ctx context.Context, heir uuid.UUID, companyID uuid.UUID, agentID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, handOverSchedules, heir, companyID, agentID)
+	return err
+}
+
+const holdAgent = `-- name: HoldAgent :exec
+SELECT FROM agent_states WHERE agent_id = $1 FOR UPDATE
+`
+
+// No claim starts anything for the agent until this transaction ends.
+func (q *Queries) HoldAgent(ctx context.Context, agentID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, holdAgent, agentID)
+	return err
+}
+
 const insertAgent = `-- name: InsertAgent :one
-INSERT INTO agents (company_id, name, adapter_type, adapter_config) VALUES ($1, $2, $3, $4) RETURNING id, company_id, name, adapter_type, adapter_config, paused, paused_until, created_at, max_issues_per_tick, max_concurrent_runs, timeout_seconds, max_attempts, lease_seconds, run_every_tick
+INSERT INTO agents (company_id, name, adapter_type, adapter_config) VALUES ($1, $2, $3, $4) RETURNING id, company_id, name, adapter_type, adapter_config, paused, paused_until, created_at, max_issues_per_tick, max_concurrent_runs, max_attempts, run_every_tick
 `
 
 type InsertAgentParams struct {
 	CompanyID     uuid.UUID
 	Name          string
-	AdapterType   AdapterType
+	AdapterType   string
 	AdapterConfig []byte
 }
 
@@ -165,16 +236,14 @@ func (q *Queries) InsertAgent(ctx context.Context, arg InsertAgentParams) (Agent
 		&i.CreatedAt,
 		&i.MaxIssuesPerTick,
 		&i.MaxConcurrentRuns,
-		&i.TimeoutSeconds,
 		&i.MaxAttempts,
-		&i.LeaseSeconds,
 		&i.RunEveryTick,
 	)
 	return i, err
 }
 
 const listAgents = `-- name: ListAgents :many
-SELECT a.id, a.company_id, a.name, a.adapter_type, a.adapter_config, a.paused, a.paused_until, a.created_at, a.max_issues_per_tick, a.max_concurrent_runs, a.timeout_seconds, a.max_attempts, a.lease_seconds, a.run_every_tick, s.agent_id, s.tick, s.tick_starts, s.last_turn, s.low_turn, s.medium_turn, s.high_turn, s.passed_over, s.failures, s.rests, s.resting_until, s.rate_limited, s.asked_at, clock()::timestamptz AS now
+SELECT a.id, a.company_id, a.name, a.adapter_type, a.adapter_config, a.paused, a.paused_until, a.created_at, a.max_issues_per_tick, a.max_concurrent_runs, a.max_attempts, a.run_every_tick, s.agent_id, s.tick, s.tick_starts, s.last_turn, s.low_turn, s.medium_turn, s.high_turn, s.passed_over, s.failures, s.rests, s.resting_until, s.rate_limited, s.asked_at, s.polled_at, clock()::timestamptz AS now
 FROM agents a JOIN agent_states s ON s.agent_id = a.id
 WHERE a.company_id = $1 AND a.name > $2::text ORDER BY a.name LIMIT $3::integer
 `
@@ -205,9 +274,7 @@ func (q *Queries) ListAgents(ctx context.Context, companyID uuid.UUID, after str
 			&i.Agent.CreatedAt,
 			&i.Agent.MaxIssuesPerTick,
 			&i.Agent.MaxConcurrentRuns,
-			&i.Agent.TimeoutSeconds,
 			&i.Agent.MaxAttempts,
-			&i.Agent.LeaseSeconds,
 			&i.Agent.RunEveryTick,
 			&i.AgentState.AgentID,
 			&i.AgentState.Tick,
@@ -222,6 +289,7 @@ func (q *Queries) ListAgents(ctx context.Context, companyID uuid.UUID, after str
 			&i.AgentState.RestingUntil,
 			&i.AgentState.RateLimited,
 			&i.AgentState.AskedAt,
+			&i.AgentState.PolledAt,
 			&i.Now,
 		); err != nil {
 			return nil, err
@@ -235,7 +303,7 @@ func (q *Queries) ListAgents(ctx context.Context, companyID uuid.UUID, after str
 }
 
 const lockAgent = `-- name: LockAgent :one
-SELECT id, company_id, name, adapter_type, adapter_config, paused, paused_until, created_at, max_issues_per_tick, max_concurrent_runs, timeout_seconds, max_attempts, lease_seconds, run_every_tick FROM agents WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, company_id, name, adapter_type, adapter_config, paused, paused_until, created_at, max_issues_per_tick, max_concurrent_runs, max_attempts, run_every_tick FROM agents WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockAgent(ctx context.Context, id uuid.UUID) (Agent, error) {
@@ -252,9 +320,7 @@ func (q *Queries) LockAgent(ctx context.Context, id uuid.UUID) (Agent, error) {
 		&i.CreatedAt,
 		&i.MaxIssuesPerTick,
 		&i.MaxConcurrentRuns,
-		&i.TimeoutSeconds,
 		&i.MaxAttempts,
-		&i.LeaseSeconds,
 		&i.RunEveryTick,
 	)
 	return i, err
@@ -269,6 +335,15 @@ func (q *Queries) PauseAgent(ctx context.Context, paused bool, pausedUntil *time
 	return err
 }
 
+const pauseSchedulesOf = `-- name: PauseSchedulesOf :exec
+UPDATE schedules SET paused = true WHERE company_id = $1 AND assigned_agent_id = $2::uuid AND standing
+`
+
+func (q *Queries) PauseSchedulesOf(ctx context.Context, companyID uuid.UUID, agentID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, pauseSchedulesOf, companyID, agentID)
+	return err
+}
+
 const recentOutcomes = `-- name: RecentOutcomes :many
 SELECT a.id::uuid AS agent_id, r.outcome
 FROM (SELECT unnest($1::uuid[]) AS id) a, LATERAL (
@@ -277,7 +352,7 @@ FROM (SELECT unnest($1::uuid[]) AS id) a, LATERAL (
 
 type RecentOutcomesRow struct {
 	AgentID uuid.UUID
-	Outcome *Outcome
+	Outcome *lifecycle.Outcome
 }
 
 func (q *Queries) RecentOutcomes(ctx context.Context, agentIds []uuid.UUID) ([]RecentOutcomesRow, error) {
@@ -301,7 +376,7 @@ func (q *Queries) RecentOutcomes(ctx context.Context, agentIds []uuid.UUID) ([]R
 }
 
 const restingAgents = `-- name: RestingAgents :many
-SELECT a.id, a.company_id, a.name, a.adapter_type, a.adapter_config, a.paused, a.paused_until, a.created_at, a.max_issues_per_tick, a.max_concurrent_runs, a.timeout_seconds, a.max_attempts, a.lease_seconds, a.run_every_tick, s.agent_id, s.tick, s.tick_starts, s.last_turn, s.low_turn, s.medium_turn, s.high_turn, s.passed_over, s.failures, s.rests, s.resting_until, s.rate_limited, s.asked_at, clock()::timestamptz AS now
+SELECT a.id, a.company_id, a.name, a.adapter_type, a.adapter_config, a.paused, a.paused_until, a.created_at, a.max_issues_per_tick, a.max_concurrent_runs, a.max_attempts, a.run_every_tick, s.agent_id, s.tick, s.tick_starts, s.last_turn, s.low_turn, s.medium_turn, s.high_turn, s.passed_over, s.failures, s.rests, s.resting_until, s.rate_limited, s.asked_at, s.polled_at, clock()::timestamptz AS now
 FROM agents a JOIN agent_states s ON s.agent_id = a.id
 WHERE a.company_id = $1 AND s.resting_until > clock() ORDER BY a.name LIMIT 5
 `
@@ -332,9 +407,7 @@ func (q *Queries) RestingAgents(ctx context.Context, companyID uuid.UUID) ([]Res
 			&i.Agent.CreatedAt,
 			&i.Agent.MaxIssuesPerTick,
 			&i.Agent.MaxConcurrentRuns,
-			&i.Agent.TimeoutSeconds,
 			&i.Agent.MaxAttempts,
-			&i.Agent.LeaseSeconds,
 			&i.Agent.RunEveryTick,
 			&i.AgentState.AgentID,
 			&i.AgentState.Tick,
@@ -349,6 +422,7 @@ func (q *Queries) RestingAgents(ctx context.Context, companyID uuid.UUID) ([]Res
 			&i.AgentState.RestingUntil,
 			&i.AgentState.RateLimited,
 			&i.AgentState.AskedAt,
+			&i.AgentState.PolledAt,
 			&i.Now,
 		); err != nil {
 			return nil, err
@@ -362,27 +436,22 @@ func (q *Queries) RestingAgents(ctx context.Context, companyID uuid.UUID) ([]Res
 }
 
 const updateAgent = `-- name: UpdateAgent :exec
-UPDATE agents SET name = $1, adapter_type = $2,
-  adapter_config = (adapter_config - $3::text[]) || $4::jsonb
-WHERE id = $5
+UPDATE agents SET name = $2, adapter_type = $3, adapter_config = $4 WHERE id = $1
 `
 
 type UpdateAgentParams struct {
-	Name          string
-	AdapterType   AdapterType
-	KnownKeys     []string
-	AdapterConfig []byte
 	ID            uuid.UUID
+	Name          string
+	AdapterType   string
+	AdapterConfig []byte
 }
 
-// Keys that Docket does not know, put there by SQL, are kept.
 func (q *Queries) UpdateAgent(ctx context.Context, arg UpdateAgentParams) error {
 	_, err := q.db.Exec(ctx, updateAgent,
+		arg.ID,
 		arg.Name,
 		arg.AdapterType,
-		arg.KnownKeys,
 		arg.AdapterConfig,
-		arg.ID,
 	)
 	return err
 }

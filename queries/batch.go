@@ -8,6 +8,8 @@ import (
 	"errors"
 	"time"
 
+	"docket/internal/lifecycle"
+	"docket/internal/priority"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 )
@@ -16,42 +18,49 @@ var (
 	ErrBatchAlreadyClosed = errors.New("batch already closed")
 )
 
-const retitleIssue = `-- name: RetitleIssue :batchexec
-UPDATE issues SET title = $1::text, description = $2::text, priority = $3, assigned_agent_id = $4
-WHERE id = $5 AND status = 'open'
+const moveIssue = `-- name: MoveIssue :batchexec
+UPDATE issues SET status = $1, state = $2, attempts = $3, deferrals = $4,
+  finished_at = $5::timestamptz,
+  retry_at = $6::timestamptz, ready_at = coalesce($6::timestamptz, ready_at)
+WHERE id = $7
 `
 
-type RetitleIssueBatchResults struct {
+type MoveIssueBatchResults struct {
 	br     pgx.BatchResults
 	tot    int
 	closed bool
 }
 
-type RetitleIssueParams struct {
-	Title           string
-	Description     string
-	Priority        Priority
-	AssignedAgentID *uuid.UUID
-	ID              uuid.UUID
+type MoveIssueParams struct {
+	Status     lifecycle.Status
+	State      lifecycle.State
+	Attempts   int32
+	Deferrals  int32
+	FinishedAt *time.Time
+	RetryAt    *time.Time
+	ID         uuid.UUID
 }
 
-func (q *Queries) RetitleIssue(ctx context.Context, arg []RetitleIssueParams) *RetitleIssueBatchResults {
+// Setting state and status together tells the triggers that this is the queue's own change.
+func (q *Queries) MoveIssue(ctx context.Context, arg []MoveIssueParams) *MoveIssueBatchResults {
 	batch := &pgx.Batch{}
 	for _, a := range arg {
 		vals := []interface{}{
-			a.Title,
-			a.Description,
-			a.Priority,
-			a.AssignedAgentID,
+			a.Status,
+			a.State,
+			a.Attempts,
+			a.Deferrals,
+			a.FinishedAt,
+			a.RetryAt,
 			a.ID,
 		}
-		batch.Queue(retitleIssue, vals...)
+		batch.Queue(moveIssue, vals...)
 	}
 	br := q.db.SendBatch(ctx, batch)
-	return &RetitleIssueBatchResults{br, len(arg), false}
+	return &MoveIssueBatchResults{br, len(arg), false}
 }
 
-func (b *RetitleIssueBatchResults) Exec(f func(int, error)) {
+func (b *MoveIssueBatchResults) Exec(f func(int, error)) {
 	defer b.br.Close()
 	for t := 0; t < b.tot; t++ {
 		if b.closed {
@@ -67,7 +76,66 @@ func (b *RetitleIssueBatchResults) Exec(f func(int, error)) {
 	}
 }
 
-func (b *RetitleIssueBatchResults) Close() error {
+func (b *MoveIssueBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
+const rewriteSeededIssue = `-- name: RewriteSeededIssue :batchexec
+UPDATE issues SET title = $1::text, description = coalesce($2::text, description), priority = $3,
+  assigned_agent_id = $4, due_at = $5::timestamptz
+WHERE id = $6 AND status = 'open'
+`
+
+type RewriteSeededIssueBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type RewriteSeededIssueParams struct {
+	Title           string
+	Description     *string
+	Priority        priority.Level
+	AssignedAgentID *uuid.UUID
+	DueAt           *time.Time
+	ID              uuid.UUID
+}
+
+func (q *Queries) RewriteSeededIssue(ctx context.Context, arg []RewriteSeededIssueParams) *RewriteSeededIssueBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.Title,
+			a.Description,
+			a.Priority,
+			a.AssignedAgentID,
+			a.DueAt,
+			a.ID,
+		}
+		batch.Queue(rewriteSeededIssue, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &RewriteSeededIssueBatchResults{br, len(arg), false}
+}
+
+func (b *RewriteSeededIssueBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *RewriteSeededIssueBatchResults) Close() error {
 	b.closed = true
 	return b.br.Close()
 }

@@ -10,42 +10,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const agentsWithReady = `-- name: AgentsWithReady :many
-SELECT a.id::uuid FROM (SELECT unnest($1::uuid[]) AS id) a
-WHERE (SELECT true FROM issues WHERE assigned_agent_id = a.id AND state = 'ready' ORDER BY priority, created_at DESC, number DESC LIMIT 1)
-`
-
-func (q *Queries) AgentsWithReady(ctx context.Context, ids []uuid.UUID) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, agentsWithReady, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []uuid.UUID
-	for rows.Next() {
-		var a_id uuid.UUID
-		if err := rows.Scan(&a_id); err != nil {
-			return nil, err
-		}
-		items = append(items, a_id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const anyFreeSlot = `-- name: AnyFreeSlot :one
-SELECT EXISTS (SELECT FROM live_workers WHERE running < slots)
-`
-
-func (q *Queries) AnyFreeSlot(ctx context.Context) (bool, error) {
-	row := q.db.QueryRow(ctx, anyFreeSlot)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
-}
-
 const awaitCompany = `-- name: AwaitCompany :exec
 SELECT FROM company_states WHERE company_id = $1 FOR NO KEY UPDATE
 `
@@ -55,83 +19,28 @@ func (q *Queries) AwaitCompany(ctx context.Context, companyID uuid.UUID) error {
 	return err
 }
 
-const candidates = `-- name: Candidates :many
-SELECT a.id, a.company_id, a.adapter_type, a.max_issues_per_tick, a.max_concurrent_runs, a.run_every_tick,
-  s.tick, s.tick_starts, s.last_turn, s.failures,
-  coalesce(s.asked_at > clock() - interval '30 seconds', false)::boolean AS asking,
-  a.running::integer AS running,
-  coalesce(a.head::text, '')::text AS head,
-  coalesce((SELECT true FROM issues i
-            WHERE i.assigned_agent_id = a.id AND i.state = 'ready' AND i.pinned_at IS NOT NULL
-            ORDER BY i.pinned_at, i.number LIMIT 1), false)::boolean AS has_pins
-FROM (
-  SELECT a.id, a.company_id, a.adapter_type, a.max_issues_per_tick, a.max_concurrent_runs, a.run_every_tick, a.running,
-    (SELECT i.priority FROM issues i WHERE i.assigned_agent_id = a.id AND i.state = 'ready'
-     ORDER BY i.priority DESC, i.created_at, i.number LIMIT 1) AS head
-  FROM (
-    SELECT a.id, a.company_id, a.adapter_type, a.max_issues_per_tick, a.max_concurrent_runs, a.run_every_tick,
-      (SELECT count(*) FROM runs r WHERE r.agent_id = a.id AND r.finished_at IS NULL) AS running
-    FROM agents a
-    WHERE a.company_id = ANY ($1::uuid[])
-      AND ($2::uuid IS NULL OR a.id = $2)
-      AND NOT is_paused(a.paused, a.paused_until)
-    OFFSET 0) a
-  WHERE a.running < a.max_concurrent_runs
-  OFFSET 0) a
-JOIN agent_states s ON s.agent_id = a.id
-WHERE (a.head IS NOT NULL OR a.run_every_tick)
-  AND coalesce(s.resting_until <= clock(), true)
-  -- While a flood of issues falls due, an agent's line is not yet complete.
-  AND NOT ($3::boolean AND EXISTS (
-    SELECT FROM unnest(enum_range(NULL::priority)) p,
-      LATERAL (SELECT 1 FROM issues i
-               WHERE i.assigned_agent_id = a.id AND i.state = 'scheduled' AND i.priority = p AND i.ready_at <= clock()
-               ORDER BY i.ready_at, i.number LIMIT 1) overdue))
+const latestVerdicts = `-- name: LatestVerdicts :many
+SELECT i.id::uuid AS issue_id, r.id AS run_id
+FROM (SELECT unnest($1::uuid[]) AS id) i,
+  LATERAL (SELECT id FROM runs WHERE issue_id = i.id AND outcome <> 'handed_back' ORDER BY finished_at DESC, id DESC LIMIT 1) r
 `
 
-type CandidatesRow struct {
-	ID                uuid.UUID
-	CompanyID         uuid.UUID
-	AdapterType       AdapterType
-	MaxIssuesPerTick  *int32
-	MaxConcurrentRuns int32
-	RunEveryTick      bool
-	Tick              int64
-	TickStarts        int32
-	LastTurn          int64
-	Failures          int32
-	Asking            bool
-	Running           int32
-	Head              string
-	HasPins           bool
+type LatestVerdictsRow struct {
+	IssueID uuid.UUID
+	RunID   uuid.UUID
 }
 
-// Agents that are awake, have a free place, and have a ready issue or run on every tick.
-func (q *Queries) Candidates(ctx context.Context, companyIDs []uuid.UUID, onlyAgent *uuid.UUID, skipOverdue bool) ([]CandidatesRow, error) {
-	rows, err := q.db.Query(ctx, candidates, companyIDs, onlyAgent, skipOverdue)
+// For each issue, the latest run that came to an end of its own, and was not just interrupted.
+func (q *Queries) LatestVerdicts(ctx context.Context, issueIds []uuid.UUID) ([]LatestVerdictsRow, error) {
+	rows, err := q.db.Query(ctx, latestVerdicts, issueIds)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []CandidatesRow
+	var items []LatestVerdictsRow
 	for rows.Next() {
-		var i CandidatesRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.CompanyID,
-			&i.AdapterType,
-			&i.MaxIssuesPerTick,
-			&i.MaxConcurrentRuns,
-			&i.RunEveryTick,
-			&i.Tick,
-			&i.TickStarts,
-			&i.LastTurn,
-			&i.Failures,
-			&i.Asking,
-			&i.Running,
-			&i.Head,
-			&i.HasPins,
-		); err != nil {
+		var i LatestVerdictsRow
+		if err := rows.Scan(&i.IssueID, &i.RunID); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -140,154 +49,25 @@ func (q *Queries) Candidates(ctx context.Context, companyIDs []uuid.UUID, onlyAg
 		return nil, err
 	}
 	return items, nil
-}
-
-const commit = `-- name: Commit :exec
-COMMIT
-`
-
-func (q *Queries) Commit(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, commit)
-	return err
-}
-
-const companyRunning = `-- name: CompanyRunning :one
-SELECT count(*) FROM agents a,
-  LATERAL (SELECT 1 FROM runs r WHERE r.agent_id = a.id AND r.finished_at IS NULL OFFSET 0) unfinished
-WHERE a.company_id = $1
-`
-
-func (q *Queries) CompanyRunning(ctx context.Context, companyID uuid.UUID) (int64, error) {
-	row := q.db.QueryRow(ctx, companyRunning, companyID)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
-}
-
-const countStarving = `-- name: CountStarving :many
-SELECT want.agent_id::uuid AS agent_id, want.level::priority AS priority, starving.n::integer AS n
-FROM (SELECT unnest($1::uuid[]) AS agent_id, unnest($2::text[])::priority AS level,
-             unnest($3::timestamptz[]) AS cutoff, unnest($4::integer[]) AS n) want,
-  LATERAL (SELECT count(*) AS n FROM (
-    SELECT 1 FROM issues
-    WHERE assigned_agent_id = want.agent_id AND state = 'ready' AND priority = want.level
-      AND ready_at < want.cutoff AND pinned_at IS NULL
-    ORDER BY ready_at LIMIT want.n) oldest) starving
-WHERE starving.n > 0
-`
-
-type CountStarvingParams struct {
-	AgentIDs []uuid.UUID
-	Levels   []string
-	Cutoffs  []time.Time
-	Counts   []int32
-}
-
-type CountStarvingRow struct {
-	AgentID  uuid.UUID
-	Priority Priority
-	N        int32
-}
-
-// For each level asked about, how many of its issues were ready before the cutoff, up to a limit.
-func (q *Queries) CountStarving(ctx context.Context, arg CountStarvingParams) ([]CountStarvingRow, error) {
-	rows, err := q.db.Query(ctx, countStarving,
-		arg.AgentIDs,
-		arg.Levels,
-		arg.Cutoffs,
-		arg.Counts,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []CountStarvingRow
-	for rows.Next() {
-		var i CountStarvingRow
-		if err := rows.Scan(&i.AgentID, &i.Priority, &i.N); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const insertRuns = `-- name: InsertRuns :exec
-INSERT INTO runs (id, company_id, agent_id, issue_id, worker_id, ready_at, started_at, deadline_at, lease_expires_at,
-                  attempt, priority, adapter_type, token_hash)
-SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::uuid[]),
-  nullif(unnest($4::uuid[]), '00000000-0000-0000-0000-000000000000'), $5::uuid,
-  unnest($6::timestamptz[]), $7::timestamptz, unnest($8::timestamptz[]), $9::timestamptz,
-  unnest($10::integer[]), nullif(unnest($11::text[]), '')::priority,
-  unnest($12::text[])::adapter_type, unnest($13::bytea[])
-`
-
-type InsertRunsParams struct {
-	IDs            []uuid.UUID
-	CompanyIDs     []uuid.UUID
-	AgentIDs       []uuid.UUID
-	IssueIDs       []uuid.UUID
-	WorkerID       *uuid.UUID
-	ReadyAts       []time.Time
-	StartedAt      time.Time
-	DeadlineAts    []time.Time
-	LeaseExpiresAt time.Time
-	Attempts       []int32
-	Priorities     []string
-	AdapterTypes   []string
-	TokenHashes    [][]byte
-}
-
-func (q *Queries) InsertRuns(ctx context.Context, arg InsertRunsParams) error {
-	_, err := q.db.Exec(ctx, insertRuns,
-		arg.IDs,
-		arg.CompanyIDs,
-		arg.AgentIDs,
-		arg.IssueIDs,
-		arg.WorkerID,
-		arg.ReadyAts,
-		arg.StartedAt,
-		arg.DeadlineAts,
-		arg.LeaseExpiresAt,
-		arg.Attempts,
-		arg.Priorities,
-		arg.AdapterTypes,
-		arg.TokenHashes,
-	)
-	return err
-}
-
-const limitLockWaits = `-- name: LimitLockWaits :exec
-SELECT set_config('lock_timeout', ($1::bigint)::text, true)
-`
-
-func (q *Queries) LimitLockWaits(ctx context.Context, ms int64) error {
-	_, err := q.db.Exec(ctx, limitLockWaits, ms)
-	return err
 }
 
 const lockAgents = `-- name: LockAgents :many
-SELECT s.agent_id, s.low_turn, s.medium_turn, s.high_turn, s.passed_over,
-  a.adapter_config, a.timeout_seconds, a.lease_seconds
+SELECT s.agent_id, s.low_turn, s.medium_turn, s.high_turn, s.passed_over, a.adapter_config
 FROM agent_states s JOIN agents a ON a.id = s.agent_id
 WHERE s.agent_id = ANY ($1::uuid[])
 FOR NO KEY UPDATE OF s SKIP LOCKED
 `
 
 type LockAgentsRow struct {
-	AgentID        uuid.UUID
-	LowTurn        int64
-	MediumTurn     int64
-	HighTurn       int64
-	PassedOver     int32
-	AdapterConfig  []byte
-	TimeoutSeconds int32
-	LeaseSeconds   int32
+	AgentID       uuid.UUID
+	LowTurn       int64
+	MediumTurn    int64
+	HighTurn      int64
+	PassedOver    int32
+	AdapterConfig []byte
 }
 
+// It passes over an agent that an open transaction is deleting.
 func (q *Queries) LockAgents(ctx context.Context, ids []uuid.UUID) ([]LockAgentsRow, error) {
 	rows, err := q.db.Query(ctx, lockAgents, ids)
 	if err != nil {
@@ -304,8 +84,6 @@ func (q *Queries) LockAgents(ctx context.Context, ids []uuid.UUID) ([]LockAgents
 			&i.HighTurn,
 			&i.PassedOver,
 			&i.AdapterConfig,
-			&i.TimeoutSeconds,
-			&i.LeaseSeconds,
 		); err != nil {
 			return nil, err
 		}
@@ -318,36 +96,24 @@ func (q *Queries) LockAgents(ctx context.Context, ids []uuid.UUID) ([]LockAgents
 }
 
 const lockBusyCompanies = `-- name: LockBusyCompanies :many
-SELECT c.id, c.name, c.tick_interval_ms, c.max_issues_per_tick, c.starvation_after_seconds, c.company_issues_per_tick, c.company_concurrent_runs, c.agent_issues_per_minute, c.keep_issues_days, c.keep_output_days, c.paused, c.paused_until, c.created_at, (s.tick IS NOT NULL)::boolean AS locked,
-  coalesce(s.tick, 0)::bigint AS tick, coalesce(s.tick_starts, 0)::integer AS tick_starts,
-  coalesce(s.last_turn, 0)::bigint AS last_turn, coalesce(s.jumps, 0)::integer AS jumps,
-  coalesce((SELECT true FROM issues i
-            WHERE i.company_id = c.id AND i.state = 'ready' AND i.ready_at < clock() - make_interval(secs => c.starvation_after_seconds - 1)
-            ORDER BY i.ready_at DESC LIMIT 1), false)::boolean AS may_starve
+SELECT c.id,
+  coalesce((SELECT true FROM company_states WHERE company_id = c.id FOR NO KEY UPDATE SKIP LOCKED), false)::boolean AS locked
 FROM companies c
-LEFT JOIN LATERAL (SELECT company_id, tick, tick_starts, last_turn, jumps FROM company_states WHERE company_id = c.id FOR NO KEY UPDATE SKIP LOCKED) s ON true
-WHERE ($1::uuid IS NULL OR c.id = $1)
-  AND NOT is_paused(c.paused, c.paused_until)
+WHERE NOT is_paused(c.paused, c.paused_until)
   AND ((SELECT true FROM issues i WHERE i.company_id = c.id AND i.state = 'ready'
         ORDER BY i.priority, i.created_at DESC, i.number DESC LIMIT 1)
        OR EXISTS (SELECT FROM agents a WHERE a.company_id = c.id AND a.run_every_tick OFFSET 0))
 `
 
 type LockBusyCompaniesRow struct {
-	Company    Company
-	Locked     bool
-	Tick       int64
-	TickStarts int32
-	LastTurn   int64
-	Jumps      int32
-	MayStarve  bool
+	ID     uuid.UUID
+	Locked bool
 }
 
-// The companies that have work. Whoever holds one's state row is the only one starting that work.
-// The probe for work reads the line backwards, because started issues leave dead entries at its head.
-// One more tells whether anything of the company's can be starving, now or in the next second.
-func (q *Queries) LockBusyCompanies(ctx context.Context, onlyCompany *uuid.UUID) ([]LockBusyCompaniesRow, error) {
-	rows, err := q.db.Query(ctx, lockBusyCompanies, onlyCompany)
+// The companies that might have something to start, and whether each could be locked.
+// The probe for work reads the line backwards, because started issues leave dead index entries at its head.
+func (q *Queries) LockBusyCompanies(ctx context.Context) ([]LockBusyCompaniesRow, error) {
+	rows, err := q.db.Query(ctx, lockBusyCompanies)
 	if err != nil {
 		return nil, err
 	}
@@ -355,27 +121,7 @@ func (q *Queries) LockBusyCompanies(ctx context.Context, onlyCompany *uuid.UUID)
 	var items []LockBusyCompaniesRow
 	for rows.Next() {
 		var i LockBusyCompaniesRow
-		if err := rows.Scan(
-			&i.Company.ID,
-			&i.Company.Name,
-			&i.Company.TickIntervalMS,
-			&i.Company.MaxIssuesPerTick,
-			&i.Company.StarvationAfterSeconds,
-			&i.Company.CompanyIssuesPerTick,
-			&i.Company.CompanyConcurrentRuns,
-			&i.Company.AgentIssuesPerMinute,
-			&i.Company.KeepIssuesDays,
-			&i.Company.KeepOutputDays,
-			&i.Company.Paused,
-			&i.Company.PausedUntil,
-			&i.Company.CreatedAt,
-			&i.Locked,
-			&i.Tick,
-			&i.TickStarts,
-			&i.LastTurn,
-			&i.Jumps,
-			&i.MayStarve,
-		); err != nil {
+		if err := rows.Scan(&i.ID, &i.Locked); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -386,229 +132,14 @@ func (q *Queries) LockBusyCompanies(ctx context.Context, onlyCompany *uuid.UUID)
 	return items, nil
 }
 
-const lockLines = `-- name: LockLines :many
-SELECT i.id, i.assigned_agent_id, i.priority, i.ready_at, i.attempts, i.pinned_at
-FROM (SELECT unnest($1::uuid[]) AS agent_id, unnest($2::text[])::priority AS top, unnest($3::integer[]) AS n) want,
-  LATERAL (SELECT id, assigned_agent_id, priority, ready_at, attempts, pinned_at FROM startable_issues
-           WHERE assigned_agent_id = want.agent_id AND priority <= want.top AND pinned_at IS NULL
-           ORDER BY priority DESC, created_at, number LIMIT want.n
-           FOR NO KEY UPDATE SKIP LOCKED) i
-`
-
-type LockLinesRow struct {
-	ID              uuid.UUID
-	AssignedAgentID *uuid.UUID
-	Priority        Priority
-	ReadyAt         time.Time
-	Attempts        int32
-	PinnedAt        *time.Time
-}
-
-// For each request, the first issues of an agent's line from the given level down.
-func (q *Queries) LockLines(ctx context.Context, agentIDs []uuid.UUID, tops []string, counts []int32) ([]LockLinesRow, error) {
-	rows, err := q.db.Query(ctx, lockLines, agentIDs, tops, counts)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []LockLinesRow
-	for rows.Next() {
-		var i LockLinesRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.AssignedAgentID,
-			&i.Priority,
-			&i.ReadyAt,
-			&i.Attempts,
-			&i.PinnedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const lockPins = `-- name: LockPins :many
-SELECT i.id, i.assigned_agent_id, i.priority, i.ready_at, i.attempts, i.pinned_at
-FROM (SELECT unnest($1::uuid[]) AS agent_id, unnest($2::integer[]) AS n) want,
-  LATERAL (SELECT id, assigned_agent_id, priority, ready_at, attempts, pinned_at FROM startable_issues
-           WHERE assigned_agent_id = want.agent_id AND pinned_at IS NOT NULL
-           ORDER BY pinned_at, number LIMIT want.n
-           FOR NO KEY UPDATE SKIP LOCKED) i
-`
-
-type LockPinsRow struct {
-	ID              uuid.UUID
-	AssignedAgentID *uuid.UUID
-	Priority        Priority
-	ReadyAt         time.Time
-	Attempts        int32
-	PinnedAt        *time.Time
-}
-
-func (q *Queries) LockPins(ctx context.Context, agentIDs []uuid.UUID, counts []int32) ([]LockPinsRow, error) {
-	rows, err := q.db.Query(ctx, lockPins, agentIDs, counts)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []LockPinsRow
-	for rows.Next() {
-		var i LockPinsRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.AssignedAgentID,
-			&i.Priority,
-			&i.ReadyAt,
-			&i.Attempts,
-			&i.PinnedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const markAsking = `-- name: MarkAsking :exec
-UPDATE agent_states SET asked_at = clock() WHERE agent_id = $1
-`
-
-func (q *Queries) MarkAsking(ctx context.Context, agentID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, markAsking, agentID)
-	return err
-}
-
-const nextDue = `-- name: NextDue :one
-SELECT
-  coalesce((SELECT true FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
-            ORDER BY ready_at DESC LIMIT 1), false)::boolean AS overdue,
-  least((SELECT date_part('epoch', ready_at - clock()) FROM issues WHERE state = 'scheduled' AND ready_at > clock()
-         ORDER BY ready_at LIMIT 1), 3600)::double precision AS seconds
-`
-
-type NextDueRow struct {
-	Overdue bool
-	Seconds float64
-}
-
-// Whether any scheduled issue is due, and the seconds until the next that is not.
-func (q *Queries) NextDue(ctx context.Context) (NextDueRow, error) {
-	row := q.db.QueryRow(ctx, nextDue)
-	var i NextDueRow
-	err := row.Scan(&i.Overdue, &i.Seconds)
-	return i, err
-}
-
-const now = `-- name: Now :one
-SELECT clock()::timestamptz
-`
-
-func (q *Queries) Now(ctx context.Context) (time.Time, error) {
-	row := q.db.QueryRow(ctx, now)
-	var column_1 time.Time
-	err := row.Scan(&column_1)
-	return column_1, err
-}
-
-const peekLines = `-- name: PeekLines :many
-SELECT i.id, i.assigned_agent_id, i.priority, i.ready_at, i.attempts, i.pinned_at
-FROM (SELECT unnest($1::uuid[]) AS agent_id, unnest($2::text[])::priority AS top, unnest($3::integer[]) AS n) want,
-  LATERAL (SELECT id, assigned_agent_id, priority, ready_at, attempts, pinned_at FROM startable_issues
-           WHERE assigned_agent_id = want.agent_id AND priority <= want.top AND pinned_at IS NULL
-           ORDER BY priority DESC, created_at, number LIMIT want.n) i
-`
-
-type PeekLinesRow struct {
-	ID              uuid.UUID
-	AssignedAgentID *uuid.UUID
-	Priority        Priority
-	ReadyAt         time.Time
-	Attempts        int32
-	PinnedAt        *time.Time
-}
-
-// LockLines, for a reader.
-func (q *Queries) PeekLines(ctx context.Context, agentIDs []uuid.UUID, tops []string, counts []int32) ([]PeekLinesRow, error) {
-	rows, err := q.db.Query(ctx, peekLines, agentIDs, tops, counts)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []PeekLinesRow
-	for rows.Next() {
-		var i PeekLinesRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.AssignedAgentID,
-			&i.Priority,
-			&i.ReadyAt,
-			&i.Attempts,
-			&i.PinnedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const peekPins = `-- name: PeekPins :many
-SELECT i.id, i.assigned_agent_id, i.priority, i.ready_at, i.attempts, i.pinned_at
-FROM (SELECT unnest($1::uuid[]) AS agent_id, unnest($2::integer[]) AS n) want,
-  LATERAL (SELECT id, assigned_agent_id, priority, ready_at, attempts, pinned_at FROM startable_issues
-           WHERE assigned_agent_id = want.agent_id AND pinned_at IS NOT NULL
-           ORDER BY pinned_at, number LIMIT want.n) i
-`
-
-type PeekPinsRow struct {
-	ID              uuid.UUID
-	AssignedAgentID *uuid.UUID
-	Priority        Priority
-	ReadyAt         time.Time
-	Attempts        int32
-	PinnedAt        *time.Time
-}
-
-// LockPins, for a reader.
-func (q *Queries) PeekPins(ctx context.Context, agentIDs []uuid.UUID, counts []int32) ([]PeekPinsRow, error) {
-	rows, err := q.db.Query(ctx, peekPins, agentIDs, counts)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []PeekPinsRow
-	for rows.Next() {
-		var i PeekPinsRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.AssignedAgentID,
-			&i.Priority,
-			&i.ReadyAt,
-			&i.Attempts,
-			&i.PinnedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const saveAgentStates = `-- name: SaveAgentStates :exec
+const saveTurns = `-- name: SaveTurns :exec
+WITH companies_too AS (
+  INSERT INTO company_states (company_id, tick, tick_starts, last_turn, jumps)
+  SELECT unnest($9::uuid[]), unnest($10::bigint[]), unnest($11::integer[]),
+    unnest($12::bigint[]), unnest($13::integer[])
+  ON CONFLICT (company_id) DO UPDATE SET
+    tick = excluded.tick, tick_starts = excluded.tick_starts, last_turn = excluded.last_turn, jumps = excluded.jumps
+)
 INSERT INTO agent_states (agent_id, tick, tick_starts, last_turn, low_turn, medium_turn, high_turn, passed_over)
 SELECT unnest($1::uuid[]), unnest($2::bigint[]), unnest($3::integer[]), unnest($4::bigint[]),
   unnest($5::bigint[]), unnest($6::bigint[]), unnest($7::bigint[]), unnest($8::integer[])
@@ -617,20 +148,26 @@ ON CONFLICT (agent_id) DO UPDATE SET
   medium_turn = excluded.medium_turn, high_turn = excluded.high_turn, passed_over = excluded.passed_over, asked_at = NULL
 `
 
-type SaveAgentStatesParams struct {
-	AgentIDs    []uuid.UUID
-	Ticks       []int64
-	TickStarts  []int32
-	LastTurns   []int64
-	LowTurns    []int64
-	MediumTurns []int64
-	HighTurns   []int64
-	PassedOver  []int32
+type SaveTurnsParams struct {
+	AgentIDs          []uuid.UUID
+	Ticks             []int64
+	TickStarts        []int32
+	LastTurns         []int64
+	LowTurns          []int64
+	MediumTurns       []int64
+	HighTurns         []int64
+	PassedOver        []int32
+	CompanyIDs        []uuid.UUID
+	CompanyTicks      []int64
+	CompanyTickStarts []int32
+	CompanyLastTurns  []int64
+	CompanyJumps      []int32
 }
 
-// The rows exist. An upsert is the one batched update that always goes by key.
-func (q *Queries) SaveAgentStates(ctx context.Context, arg SaveAgentStatesParams) error {
-	_, err := q.db.Exec(ctx, saveAgentStates,
+// Saves what companies and agents must remember of a claim. Their rows exist:
+// an upsert is the one batched update that always goes by key.
+func (q *Queries) SaveTurns(ctx context.Context, arg SaveTurnsParams) error {
+	_, err := q.db.Exec(ctx, saveTurns,
 		arg.AgentIDs,
 		arg.Ticks,
 		arg.TickStarts,
@@ -639,69 +176,99 @@ func (q *Queries) SaveAgentStates(ctx context.Context, arg SaveAgentStatesParams
 		arg.MediumTurns,
 		arg.HighTurns,
 		arg.PassedOver,
+		arg.CompanyIDs,
+		arg.CompanyTicks,
+		arg.CompanyTickStarts,
+		arg.CompanyLastTurns,
+		arg.CompanyJumps,
 	)
 	return err
 }
 
-const saveCompanyState = `-- name: SaveCompanyState :exec
-UPDATE company_states SET tick = $2, tick_starts = $3, last_turn = $4, jumps = $5 WHERE company_id = $1
-`
-
-type SaveCompanyStateParams struct {
-	CompanyID  uuid.UUID
-	Tick       int64
-	TickStarts int32
-	LastTurn   int64
-	Jumps      int32
-}
-
-func (q *Queries) SaveCompanyState(ctx context.Context, arg SaveCompanyStateParams) error {
-	_, err := q.db.Exec(ctx, saveCompanyState,
-		arg.CompanyID,
-		arg.Tick,
-		arg.TickStarts,
-		arg.LastTurn,
-		arg.Jumps,
-	)
-	return err
-}
-
-const startIssues = `-- name: StartIssues :many
+const startRuns = `-- name: StartRuns :many
+WITH inserted AS (
+  INSERT INTO runs (id, company_id, agent_id, issue_id, worker_id, ready_at, started_at, deadline_at, lease_expires_at,
+                    attempt, priority, adapter_type, token_hash)
+  SELECT unnest($2::uuid[]), unnest($3::uuid[]), unnest($4::uuid[]),
+    nullif(unnest($1::uuid[]), '00000000-0000-0000-0000-000000000000'), $5::uuid,
+    unnest($6::timestamptz[]), $7::timestamptz, unnest($8::timestamptz[]), $9::timestamptz,
+    unnest($10::integer[]), nullif(unnest($11::text[]), '')::priority,
+    unnest($12::text[])::adapter_type, unnest($13::bytea[])
+)
 UPDATE issues SET status = 'in_progress', state = 'running', attempts = attempts + 1, pinned_at = NULL, retry_at = NULL
-WHERE id = ANY ($1::uuid[])
-RETURNING id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at
+WHERE issues.id = ANY ($1::uuid[])
+RETURNING issues.id, issues.number, issues.company_id, issues.title, issues.description, issues.priority, issues.status, issues.assigned_agent_id, issues.due_at, issues.created_at, issues.created_by, issues.idempotency_key, issues.pinned_at, issues.max_attempts, issues.state, issues.ready_at, issues.retry_at, issues.attempts, issues.finished_at, issues.deferrals,
+  (EXISTS (SELECT FROM comments c WHERE c.issue_id = issues.id OFFSET 0)
+   OR EXISTS (SELECT FROM runs r WHERE r.issue_id = issues.id OFFSET 0))::boolean AS has_history
 `
 
-// The claim has locked them, ready.
-func (q *Queries) StartIssues(ctx context.Context, ids []uuid.UUID) ([]Issue, error) {
-	rows, err := q.db.Query(ctx, startIssues, ids)
+type StartRunsParams struct {
+	IssueIDs       []uuid.UUID
+	IDs            []uuid.UUID
+	CompanyIDs     []uuid.UUID
+	AgentIDs       []uuid.UUID
+	WorkerID       *uuid.UUID
+	ReadyAts       []time.Time
+	StartedAt      time.Time
+	DeadlineAts    []time.Time
+	LeaseExpiresAt time.Time
+	Attempts       []int32
+	Priorities     []string
+	AdapterTypes   []string
+	TokenHashes    [][]byte
+}
+
+type StartRunsRow struct {
+	Issue      Issue
+	HasHistory bool
+}
+
+// Inserts runs and starts their issues, which the claim has locked. A scheduler agent's tick has the nil issue.
+func (q *Queries) StartRuns(ctx context.Context, arg StartRunsParams) ([]StartRunsRow, error) {
+	rows, err := q.db.Query(ctx, startRuns,
+		arg.IssueIDs,
+		arg.IDs,
+		arg.CompanyIDs,
+		arg.AgentIDs,
+		arg.WorkerID,
+		arg.ReadyAts,
+		arg.StartedAt,
+		arg.DeadlineAts,
+		arg.LeaseExpiresAt,
+		arg.Attempts,
+		arg.Priorities,
+		arg.AdapterTypes,
+		arg.TokenHashes,
+	)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Issue
+	var items []StartRunsRow
 	for rows.Next() {
-		var i Issue
+		var i StartRunsRow
 		if err := rows.Scan(
-			&i.ID,
-			&i.Number,
-			&i.CompanyID,
-			&i.Title,
-			&i.Description,
-			&i.Priority,
-			&i.Status,
-			&i.AssignedAgentID,
-			&i.DueAt,
-			&i.CreatedAt,
-			&i.CreatedBy,
-			&i.IdempotencyKey,
-			&i.PinnedAt,
-			&i.MaxAttempts,
-			&i.State,
-			&i.ReadyAt,
-			&i.RetryAt,
-			&i.Attempts,
-			&i.FinishedAt,
+			&i.Issue.ID,
+			&i.Issue.Number,
+			&i.Issue.CompanyID,
+			&i.Issue.Title,
+			&i.Issue.Description,
+			&i.Issue.Priority,
+			&i.Issue.Status,
+			&i.Issue.AssignedAgentID,
+			&i.Issue.DueAt,
+			&i.Issue.CreatedAt,
+			&i.Issue.CreatedBy,
+			&i.Issue.IdempotencyKey,
+			&i.Issue.PinnedAt,
+			&i.Issue.MaxAttempts,
+			&i.Issue.State,
+			&i.Issue.ReadyAt,
+			&i.Issue.RetryAt,
+			&i.Issue.Attempts,
+			&i.Issue.FinishedAt,
+			&i.Issue.Deferrals,
+			&i.HasHistory,
 		); err != nil {
 			return nil, err
 		}
@@ -714,9 +281,11 @@ func (q *Queries) StartIssues(ctx context.Context, ids []uuid.UUID) ([]Issue, er
 }
 
 const wakeWorkers = `-- name: WakeWorkers :exec
+
 SELECT pg_notify('docket', 'work')
 `
 
+// Whoever holds a company's state row is the only one starting that company's work.
 func (q *Queries) WakeWorkers(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, wakeWorkers)
 	return err

@@ -4,18 +4,7 @@ SELECT agent_id, priority,
   coalesce(sum(n) FILTER (WHERE state <> 'running'), 0)::bigint AS open,
   coalesce(sum(n) FILTER (WHERE state = 'ready'), 0)::bigint AS ready,
   coalesce(sum(n) FILTER (WHERE state = 'running'), 0)::bigint AS running
-FROM live_counts WHERE company_id = $1 AND state <= 'running' GROUP BY agent_id, priority;
-
--- name: CountByState :many
-SELECT c.state::state AS state, sum(c.n)::bigint AS n FROM (
-  SELECT t.state, t.priority, t.n FROM company_counts t WHERE t.company_id = @company_id AND sqlc.narg(agent_id)::uuid IS NULL
-  UNION ALL
-  SELECT a.state, a.priority, a.n FROM issue_counts a WHERE a.company_id = @company_id AND a.agent_id = sqlc.narg(agent_id)
-  UNION ALL
-  SELECT p.state, p.priority, p.n FROM pending_counts p
-  WHERE p.company_id = @company_id AND (sqlc.narg(agent_id)::uuid IS NULL OR p.agent_id = sqlc.narg(agent_id))) c
-WHERE sqlc.narg(priority)::priority IS NULL OR c.priority = sqlc.narg(priority)
-GROUP BY c.state;
+FROM live_counts WHERE company_id = @company_id AND state = ANY ((@unfinished::text[])::state[]) GROUP BY agent_id, priority;
 
 -- name: LongestWaiting :many
 SELECT number, ready_at FROM issues WHERE company_id = $1 AND state = 'ready' ORDER BY ready_at LIMIT 1;
@@ -109,3 +98,8 @@ WHERE company_id = @company_id AND agent_id = @agent_id::uuid AND step_minutes =
 
 -- name: DeleteOldSamples :exec
 DELETE FROM depth_samples WHERE step_minutes = @step_minutes AND at < @cutoff;
+
+-- name: CompanyRunning :one
+SELECT count(*) FROM agents a,
+  LATERAL (SELECT 1 FROM runs r WHERE r.agent_id = a.id AND r.finished_at IS NULL OFFSET 0) unfinished
+WHERE a.company_id = $1;

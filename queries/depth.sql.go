@@ -7,6 +7,8 @@ import (
 	"context"
 	"time"
 
+	"docket/internal/lifecycle"
+	"docket/internal/priority"
 	"github.com/google/uuid"
 )
 
@@ -92,6 +94,19 @@ func (q *Queries) Arrivals(ctx context.Context, companyID uuid.UUID, since time.
 	return items, nil
 }
 
+const companyRunning = `-- name: CompanyRunning :one
+SELECT count(*) FROM agents a,
+  LATERAL (SELECT 1 FROM runs r WHERE r.agent_id = a.id AND r.finished_at IS NULL OFFSET 0) unfinished
+WHERE a.company_id = $1
+`
+
+func (q *Queries) CompanyRunning(ctx context.Context, companyID uuid.UUID) (int64, error) {
+	row := q.db.QueryRow(ctx, companyRunning, companyID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const companySamples = `-- name: CompanySamples :many
 SELECT company_id, agent_id, step_minutes, at, samples, open_sums, ready_sums, arrived, completed, waits FROM depth_samples
 WHERE company_id = $1 AND agent_id IS NULL AND step_minutes = $2 AND at >= $3
@@ -129,43 +144,6 @@ func (q *Queries) CompanySamples(ctx context.Context, companyID uuid.UUID, stepM
 	return items, nil
 }
 
-const countByState = `-- name: CountByState :many
-SELECT c.state::state AS state, sum(c.n)::bigint AS n FROM (
-  SELECT t.state, t.priority, t.n FROM company_counts t WHERE t.company_id = $1 AND $2::uuid IS NULL
-  UNION ALL
-  SELECT a.state, a.priority, a.n FROM issue_counts a WHERE a.company_id = $1 AND a.agent_id = $2
-  UNION ALL
-  SELECT p.state, p.priority, p.n FROM pending_counts p
-  WHERE p.company_id = $1 AND ($2::uuid IS NULL OR p.agent_id = $2)) c
-WHERE $3::priority IS NULL OR c.priority = $3
-GROUP BY c.state
-`
-
-type CountByStateRow struct {
-	State State
-	N     int64
-}
-
-func (q *Queries) CountByState(ctx context.Context, companyID uuid.UUID, agentID *uuid.UUID, priority *Priority) ([]CountByStateRow, error) {
-	rows, err := q.db.Query(ctx, countByState, companyID, agentID, priority)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []CountByStateRow
-	for rows.Next() {
-		var i CountByStateRow
-		if err := rows.Scan(&i.State, &i.N); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const deleteOldSamples = `-- name: DeleteOldSamples :exec
 DELETE FROM depth_samples WHERE step_minutes = $1 AND at < $2
 `
@@ -180,20 +158,20 @@ SELECT agent_id, priority,
   coalesce(sum(n) FILTER (WHERE state <> 'running'), 0)::bigint AS open,
   coalesce(sum(n) FILTER (WHERE state = 'ready'), 0)::bigint AS ready,
   coalesce(sum(n) FILTER (WHERE state = 'running'), 0)::bigint AS running
-FROM live_counts WHERE company_id = $1 AND state <= 'running' GROUP BY agent_id, priority
+FROM live_counts WHERE company_id = $1 AND state = ANY (($2::text[])::state[]) GROUP BY agent_id, priority
 `
 
 type DepthRow struct {
 	AgentID  *uuid.UUID
-	Priority Priority
+	Priority priority.Level
 	Open     int64
 	Ready    int64
 	Running  int64
 }
 
 // Open and running issues by agent and priority.
-func (q *Queries) Depth(ctx context.Context, companyID uuid.UUID) ([]DepthRow, error) {
-	rows, err := q.db.Query(ctx, depth, companyID)
+func (q *Queries) Depth(ctx context.Context, companyID uuid.UUID, unfinished []string) ([]DepthRow, error) {
+	rows, err := q.db.Query(ctx, depth, companyID, unfinished)
 	if err != nil {
 		return nil, err
 	}
@@ -333,7 +311,7 @@ GROUP BY 1, 2, 3
 
 type RunActivityRow struct {
 	AgentID   uuid.UUID
-	Priority  Priority
+	Priority  priority.Level
 	Bucket    int64
 	Started   int64
 	Completed int64
@@ -421,7 +399,7 @@ SELECT outcome, sum(n)::bigint AS n FROM run_tallies WHERE company_id = $1 GROUP
 `
 
 type TalliesRow struct {
-	Outcome Outcome
+	Outcome lifecycle.Outcome
 	N       int64
 }
 

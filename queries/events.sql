@@ -1,6 +1,3 @@
--- name: InsertEvent :exec
-INSERT INTO events (company_id, issue_id, actor, action, old_value, new_value) VALUES ($1, $2, $3, $4, $5, $6);
-
 -- name: LatestEvents :many
 SELECT * FROM events WHERE issue_id = @issue_id::uuid ORDER BY id DESC LIMIT @page_size::integer;
 
@@ -12,3 +9,7 @@ FROM events e WHERE e.id = ANY (
   ARRAY(SELECT n.id FROM events n WHERE sqlc.narg(company_id) IS NULL AND n.company_id IS NULL AND n.id < @before::bigint
           AND (n.issue_id IS NULL OR n.action IN ('priority', 'pin')) ORDER BY n.company_id DESC, n.id DESC LIMIT @page_size::integer))
 ORDER BY e.id DESC;
+
+-- name: InsertEvent :exec
+INSERT INTO events (company_id, issue_id, actor, action, subject, old_value, new_value)
+VALUES (@company_id, @issue_id, @actor, @action, @subject, nullif(@old_value::text, ''), nullif(@new_value::text, ''));

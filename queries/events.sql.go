@@ -10,7 +10,7 @@ import (
 )
 
 const auditLog = `-- name: AuditLog :many
-SELECT e.id, e.company_id, e.issue_id, e.actor, e.action, e.old_value, e.new_value, e.created_at, coalesce((SELECT number FROM issues WHERE id = e.issue_id), 0)::bigint AS issue_number
+SELECT e.id, e.company_id, e.issue_id, e.actor, e.action, e.old_value, e.new_value, e.created_at, e.subject, coalesce((SELECT number FROM issues WHERE id = e.issue_id), 0)::bigint AS issue_number
 FROM events e WHERE e.id = ANY (
   ARRAY(SELECT c.id FROM events c WHERE c.company_id = $1 AND c.id < $2::bigint
           AND (c.issue_id IS NULL OR c.action IN ('priority', 'pin')) ORDER BY c.company_id DESC, c.id DESC LIMIT $3::integer) ||
@@ -42,6 +42,7 @@ func (q *Queries) AuditLog(ctx context.Context, companyID *uuid.UUID, before int
 			&i.Event.OldValue,
 			&i.Event.NewValue,
 			&i.Event.CreatedAt,
+			&i.Event.Subject,
 			&i.IssueNumber,
 		); err != nil {
 			return nil, err
@@ -55,7 +56,8 @@ func (q *Queries) AuditLog(ctx context.Context, companyID *uuid.UUID, before int
 }
 
 const insertEvent = `-- name: InsertEvent :exec
-INSERT INTO events (company_id, issue_id, actor, action, old_value, new_value) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO events (company_id, issue_id, actor, action, subject, old_value, new_value)
+VALUES ($1, $2, $3, $4, $5, nullif($6::text, ''), nullif($7::text, ''))
 `
 
 type InsertEventParams struct {
@@ -63,8 +65,9 @@ type InsertEventParams struct {
 	IssueID   *uuid.UUID
 	Actor     string
 	Action    string
-	OldValue  *string
-	NewValue  *string
+	Subject   string
+	OldValue  string
+	NewValue  string
 }
 
 func (q *Queries) InsertEvent(ctx context.Context, arg InsertEventParams) error {
@@ -73,6 +76,7 @@ func (q *Queries) InsertEvent(ctx context.Context, arg InsertEventParams) error 
 		arg.IssueID,
 		arg.Actor,
 		arg.Action,
+		arg.Subject,
 		arg.OldValue,
 		arg.NewValue,
 	)
@@ -80,7 +84,7 @@ func (q *Queries) InsertEvent(ctx context.Context, arg InsertEventParams) error 
 }
 
 const latestEvents = `-- name: LatestEvents :many
-SELECT id, company_id, issue_id, actor, action, old_value, new_value, created_at FROM events WHERE issue_id = $1::uuid ORDER BY id DESC LIMIT $2::integer
+SELECT id, company_id, issue_id, actor, action, old_value, new_value, created_at, subject FROM events WHERE issue_id = $1::uuid ORDER BY id DESC LIMIT $2::integer
 `
 
 func (q *Queries) LatestEvents(ctx context.Context, issueID uuid.UUID, pageSize int32) ([]Event, error) {
@@ -101,6 +105,7 @@ func (q *Queries) LatestEvents(ctx context.Context, issueID uuid.UUID, pageSize 
 			&i.OldValue,
 			&i.NewValue,
 			&i.CreatedAt,
+			&i.Subject,
 		); err != nil {
 			return nil, err
 		}

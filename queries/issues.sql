@@ -4,12 +4,12 @@ SELECT set_config('docket.actor', @actor::text, true);
 
 -- name: InsertIssues :many
 -- Zero values stand for null. An issue whose idempotency key is taken is left out.
-INSERT INTO issues (id, company_id, title, description, priority, status, assigned_agent_id, due_at, idempotency_key, created_by, max_attempts)
+INSERT INTO issues (id, company_id, title, description, priority, status, assigned_agent_id, due_at, idempotency_key, created_by)
 SELECT unnest(@ids::uuid[]), @company_id::uuid, unnest(@titles::text[]), unnest(@descriptions::text[]),
   unnest(@priorities::text[])::priority, unnest(@statuses::text[])::status,
   nullif(unnest(@agent_ids::uuid[]), '00000000-0000-0000-0000-000000000000'),
   nullif(unnest(@due_ats::timestamptz[]), '0001-01-01Z'), nullif(unnest(@keys::text[]), ''),
-  @created_by::text, nullif(unnest(@max_attempts::integer[]), 0)
+  @created_by::text
 ON CONFLICT (company_id, idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING
 RETURNING *;
 
@@ -39,10 +39,10 @@ SELECT * FROM issues WHERE id = $1;
 SELECT FROM issues WHERE id = $1 FOR NO KEY UPDATE;
 
 -- name: LockIssueStates :many
--- An issue that another transaction holds comes back with an empty status.
-SELECT i.id, i.number, coalesce(mine.status::text, '')::text AS status, mine.assigned_agent_id
+-- An issue that another transaction holds comes back with an empty state.
+SELECT i.id, i.number, coalesce(mine.state::text, '')::text AS state, mine.assigned_agent_id
 FROM (SELECT id, number, company_id FROM issues WHERE number = ANY (@numbers::bigint[]) OFFSET 0) i
-LEFT JOIN LATERAL (SELECT status, assigned_agent_id FROM issues WHERE id = i.id FOR NO KEY UPDATE SKIP LOCKED) mine ON true
+LEFT JOIN LATERAL (SELECT state, assigned_agent_id FROM issues WHERE id = i.id FOR NO KEY UPDATE SKIP LOCKED) mine ON true
 WHERE i.company_id = @company_id::uuid;
 
 -- name: EditIssues :exec
@@ -76,20 +76,30 @@ SELECT b.issue_id, i.id, i.number, i.title, i.state
 FROM issue_blockers b, LATERAL (SELECT id, number, title, state FROM issues WHERE id = b.blocker_id OFFSET 0) i
 WHERE b.issue_id = ANY (@issue_ids::uuid[]) ORDER BY i.number;
 
+-- name: DescriptionSizes :many
+SELECT number, octet_length(description)::integer AS bytes FROM issues WHERE number = ANY (@numbers::bigint[]);
+
+-- name: TakenKeys :many
+SELECT idempotency_key::text, octet_length(description)::integer AS description_bytes
+FROM issues WHERE company_id = @company_id AND idempotency_key = ANY (@keys::text[]) ORDER BY idempotency_key;
+
+-- name: LimitAttempts :exec
+UPDATE issues SET max_attempts = $2 WHERE id = $1;
+
+-- name: BlockerIDsOf :many
+SELECT issue_id, blocker_id FROM issue_blockers WHERE issue_id = ANY (@issue_ids::uuid[]);
+
 -- name: DependantsOf :many
 SELECT b.issue_id, i.id, i.number, i.title, i.state
 FROM issue_blockers b, LATERAL (SELECT id, number, title, state FROM issues WHERE id = b.issue_id OFFSET 0) i
-WHERE b.blocker_id = $1 LIMIT 20;
+WHERE b.blocker_id = @blocker_id ORDER BY b.blocker_id, b.issue_id LIMIT @most::integer;
 
--- name: InsertComment :one
-INSERT INTO comments (issue_id, author, body) VALUES (@issue_id, @author, @body::text) RETURNING *;
+-- name: CountDependants :one
+SELECT count(*) FROM (SELECT FROM issue_blockers WHERE blocker_id = @blocker_id LIMIT @most::integer) counted;
 
--- name: CommentsOf :many
-SELECT * FROM comments WHERE issue_id = ANY (@issue_ids::uuid[]) ORDER BY issue_id, created_at, id;
-
--- name: CommentsAfter :many
-SELECT * FROM comments WHERE issue_id = @issue_id AND (created_at, id) > (@after_time::timestamptz, @after_id::uuid)
-ORDER BY created_at, id LIMIT @page_size::integer;
-
--- name: LatestComments :many
-SELECT * FROM comments WHERE issue_id = @issue_id ORDER BY created_at DESC, id DESC LIMIT @page_size::integer;
+-- name: HeldByDeadEnds :many
+-- Which of the issues have a blocker that failed or was cancelled.
+SELECT i.number FROM issues i
+WHERE i.number = ANY (@numbers::bigint[]) AND EXISTS (
+  SELECT FROM issue_blockers b
+  WHERE b.issue_id = i.id AND (SELECT d.state FROM issues d WHERE d.id = b.blocker_id) IN ('failed', 'cancelled') OFFSET 0);

@@ -7,6 +7,8 @@ import (
 	"context"
 	"time"
 
+	"docket/internal/lifecycle"
+	"docket/internal/priority"
 	"github.com/google/uuid"
 )
 
@@ -30,6 +32,30 @@ func (q *Queries) AddBlockers(ctx context.Context, issueIDs []uuid.UUID, blocker
 	return err
 }
 
+const blockerIDsOf = `-- name: BlockerIDsOf :many
+SELECT issue_id, blocker_id FROM issue_blockers WHERE issue_id = ANY ($1::uuid[])
+`
+
+func (q *Queries) BlockerIDsOf(ctx context.Context, issueIds []uuid.UUID) ([]IssueBlocker, error) {
+	rows, err := q.db.Query(ctx, blockerIDsOf, issueIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []IssueBlocker
+	for rows.Next() {
+		var i IssueBlocker
+		if err := rows.Scan(&i.IssueID, &i.BlockerID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const blockersOf = `-- name: BlockersOf :many
 SELECT b.issue_id, i.id, i.number, i.title, i.state
 FROM issue_blockers b, LATERAL (SELECT id, number, title, state FROM issues WHERE id = b.blocker_id OFFSET 0) i
@@ -41,7 +67,7 @@ type BlockersOfRow struct {
 	ID      uuid.UUID
 	Number  int64
 	Title   string
-	State   State
+	State   lifecycle.State
 }
 
 func (q *Queries) BlockersOf(ctx context.Context, issueIds []uuid.UUID) ([]BlockersOfRow, error) {
@@ -70,77 +96,15 @@ func (q *Queries) BlockersOf(ctx context.Context, issueIds []uuid.UUID) ([]Block
 	return items, nil
 }
 
-const commentsAfter = `-- name: CommentsAfter :many
-SELECT id, issue_id, author, body, created_at FROM comments WHERE issue_id = $1 AND (created_at, id) > ($2::timestamptz, $3::uuid)
-ORDER BY created_at, id LIMIT $4::integer
+const countDependants = `-- name: CountDependants :one
+SELECT count(*) FROM (SELECT FROM issue_blockers WHERE blocker_id = $1 LIMIT $2::integer) counted
 `
 
-type CommentsAfterParams struct {
-	IssueID   uuid.UUID
-	AfterTime time.Time
-	AfterID   uuid.UUID
-	PageSize  int32
-}
-
-func (q *Queries) CommentsAfter(ctx context.Context, arg CommentsAfterParams) ([]Comment, error) {
-	rows, err := q.db.Query(ctx, commentsAfter,
-		arg.IssueID,
-		arg.AfterTime,
-		arg.AfterID,
-		arg.PageSize,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Comment
-	for rows.Next() {
-		var i Comment
-		if err := rows.Scan(
-			&i.ID,
-			&i.IssueID,
-			&i.Author,
-			&i.Body,
-			&i.CreatedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const commentsOf = `-- name: CommentsOf :many
-SELECT id, issue_id, author, body, created_at FROM comments WHERE issue_id = ANY ($1::uuid[]) ORDER BY issue_id, created_at, id
-`
-
-func (q *Queries) CommentsOf(ctx context.Context, issueIds []uuid.UUID) ([]Comment, error) {
-	rows, err := q.db.Query(ctx, commentsOf, issueIds)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Comment
-	for rows.Next() {
-		var i Comment
-		if err := rows.Scan(
-			&i.ID,
-			&i.IssueID,
-			&i.Author,
-			&i.Body,
-			&i.CreatedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) CountDependants(ctx context.Context, blockerID uuid.UUID, most int32) (int64, error) {
+	row := q.db.QueryRow(ctx, countDependants, blockerID, most)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
 }
 
 const countFilings = `-- name: CountFilings :one
@@ -166,7 +130,7 @@ func (q *Queries) CountFilings(ctx context.Context, agentID uuid.UUID, filed int
 const dependantsOf = `-- name: DependantsOf :many
 SELECT b.issue_id, i.id, i.number, i.title, i.state
 FROM issue_blockers b, LATERAL (SELECT id, number, title, state FROM issues WHERE id = b.issue_id OFFSET 0) i
-WHERE b.blocker_id = $1 LIMIT 20
+WHERE b.blocker_id = $1 ORDER BY b.blocker_id, b.issue_id LIMIT $2::integer
 `
 
 type DependantsOfRow struct {
@@ -174,11 +138,11 @@ type DependantsOfRow struct {
 	ID      uuid.UUID
 	Number  int64
 	Title   string
-	State   State
+	State   lifecycle.State
 }
 
-func (q *Queries) DependantsOf(ctx context.Context, blockerID uuid.UUID) ([]DependantsOfRow, error) {
-	rows, err := q.db.Query(ctx, dependantsOf, blockerID)
+func (q *Queries) DependantsOf(ctx context.Context, blockerID uuid.UUID, most int32) ([]DependantsOfRow, error) {
+	rows, err := q.db.Query(ctx, dependantsOf, blockerID, most)
 	if err != nil {
 		return nil, err
 	}
@@ -193,6 +157,35 @@ func (q *Queries) DependantsOf(ctx context.Context, blockerID uuid.UUID) ([]Depe
 			&i.Title,
 			&i.State,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const descriptionSizes = `-- name: DescriptionSizes :many
+SELECT number, octet_length(description)::integer AS bytes FROM issues WHERE number = ANY ($1::bigint[])
+`
+
+type DescriptionSizesRow struct {
+	Number int64
+	Bytes  int32
+}
+
+func (q *Queries) DescriptionSizes(ctx context.Context, numbers []int64) ([]DescriptionSizesRow, error) {
+	rows, err := q.db.Query(ctx, descriptionSizes, numbers)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DescriptionSizesRow
+	for rows.Next() {
+		var i DescriptionSizesRow
+		if err := rows.Scan(&i.Number, &i.Bytes); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -219,8 +212,8 @@ WHERE id = ANY ($10::uuid[])
 type EditIssuesParams struct {
 	Title       *string
 	Description *string
-	Priority    *Priority
-	Status      *Status
+	Priority    *priority.Level
+	Status      *lifecycle.Status
 	SetAgent    bool
 	AgentID     *uuid.UUID
 	SetDue      bool
@@ -246,7 +239,7 @@ func (q *Queries) EditIssues(ctx context.Context, arg EditIssuesParams) error {
 }
 
 const getIssue = `-- name: GetIssue :one
-SELECT id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at FROM issues WHERE id = $1
+SELECT id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at, deferrals FROM issues WHERE id = $1
 `
 
 func (q *Queries) GetIssue(ctx context.Context, id uuid.UUID) (Issue, error) {
@@ -272,36 +265,48 @@ func (q *Queries) GetIssue(ctx context.Context, id uuid.UUID) (Issue, error) {
 		&i.RetryAt,
 		&i.Attempts,
 		&i.FinishedAt,
+		&i.Deferrals,
 	)
 	return i, err
 }
 
-const insertComment = `-- name: InsertComment :one
-INSERT INTO comments (issue_id, author, body) VALUES ($1, $2, $3::text) RETURNING id, issue_id, author, body, created_at
+const heldByDeadEnds = `-- name: HeldByDeadEnds :many
+SELECT i.number FROM issues i
+WHERE i.number = ANY ($1::bigint[]) AND EXISTS (
+  SELECT FROM issue_blockers b
+  WHERE b.issue_id = i.id AND (SELECT d.state FROM issues d WHERE d.id = b.blocker_id) IN ('failed', 'cancelled') OFFSET 0)
 `
 
-func (q *Queries) InsertComment(ctx context.Context, issueID uuid.UUID, author string, body string) (Comment, error) {
-	row := q.db.QueryRow(ctx, insertComment, issueID, author, body)
-	var i Comment
-	err := row.Scan(
-		&i.ID,
-		&i.IssueID,
-		&i.Author,
-		&i.Body,
-		&i.CreatedAt,
-	)
-	return i, err
+// Which of the issues have a blocker that failed or was cancelled.
+func (q *Queries) HeldByDeadEnds(ctx context.Context, numbers []int64) ([]int64, error) {
+	rows, err := q.db.Query(ctx, heldByDeadEnds, numbers)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var number int64
+		if err := rows.Scan(&number); err != nil {
+			return nil, err
+		}
+		items = append(items, number)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const insertIssues = `-- name: InsertIssues :many
-INSERT INTO issues (id, company_id, title, description, priority, status, assigned_agent_id, due_at, idempotency_key, created_by, max_attempts)
+INSERT INTO issues (id, company_id, title, description, priority, status, assigned_agent_id, due_at, idempotency_key, created_by)
 SELECT unnest($1::uuid[]), $2::uuid, unnest($3::text[]), unnest($4::text[]),
   unnest($5::text[])::priority, unnest($6::text[])::status,
   nullif(unnest($7::uuid[]), '00000000-0000-0000-0000-000000000000'),
   nullif(unnest($8::timestamptz[]), '0001-01-01Z'), nullif(unnest($9::text[]), ''),
-  $10::text, nullif(unnest($11::integer[]), 0)
+  $10::text
 ON CONFLICT (company_id, idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING
-RETURNING id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at
+RETURNING id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at, deferrals
 `
 
 type InsertIssuesParams struct {
@@ -315,7 +320,6 @@ type InsertIssuesParams struct {
 	DueAts       []time.Time
 	Keys         []string
 	CreatedBy    string
-	MaxAttempts  []int32
 }
 
 // Zero values stand for null. An issue whose idempotency key is taken is left out.
@@ -331,7 +335,6 @@ func (q *Queries) InsertIssues(ctx context.Context, arg InsertIssuesParams) ([]I
 		arg.DueAts,
 		arg.Keys,
 		arg.CreatedBy,
-		arg.MaxAttempts,
 	)
 	if err != nil {
 		return nil, err
@@ -360,6 +363,7 @@ func (q *Queries) InsertIssues(ctx context.Context, arg InsertIssuesParams) ([]I
 			&i.RetryAt,
 			&i.Attempts,
 			&i.FinishedAt,
+			&i.Deferrals,
 		); err != nil {
 			return nil, err
 		}
@@ -383,8 +387,8 @@ type IssueHeadingsRow struct {
 	Number          int64
 	CompanyID       uuid.UUID
 	Title           string
-	Priority        Priority
-	State           State
+	Priority        priority.Level
+	State           lifecycle.State
 	AssignedAgentID *uuid.UUID
 	CreatedAt       time.Time
 	ReadyAt         time.Time
@@ -460,7 +464,7 @@ func (q *Queries) IssueNumbers(ctx context.Context, ids []uuid.UUID) ([]IssueNum
 }
 
 const issuesByID = `-- name: IssuesByID :many
-SELECT id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at FROM issues WHERE id = ANY ($1::uuid[])
+SELECT id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at, deferrals FROM issues WHERE id = ANY ($1::uuid[])
 `
 
 func (q *Queries) IssuesByID(ctx context.Context, ids []uuid.UUID) ([]Issue, error) {
@@ -492,6 +496,7 @@ func (q *Queries) IssuesByID(ctx context.Context, ids []uuid.UUID) ([]Issue, err
 			&i.RetryAt,
 			&i.Attempts,
 			&i.FinishedAt,
+			&i.Deferrals,
 		); err != nil {
 			return nil, err
 		}
@@ -504,7 +509,7 @@ func (q *Queries) IssuesByID(ctx context.Context, ids []uuid.UUID) ([]Issue, err
 }
 
 const issuesByKey = `-- name: IssuesByKey :many
-SELECT id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at FROM issues WHERE company_id = $1 AND idempotency_key = ANY ($2::text[]) ORDER BY idempotency_key
+SELECT id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at, deferrals FROM issues WHERE company_id = $1 AND idempotency_key = ANY ($2::text[]) ORDER BY idempotency_key
 `
 
 func (q *Queries) IssuesByKey(ctx context.Context, companyID uuid.UUID, keys []string) ([]Issue, error) {
@@ -536,6 +541,7 @@ func (q *Queries) IssuesByKey(ctx context.Context, companyID uuid.UUID, keys []s
 			&i.RetryAt,
 			&i.Attempts,
 			&i.FinishedAt,
+			&i.Deferrals,
 		); err != nil {
 			return nil, err
 		}
@@ -548,7 +554,7 @@ func (q *Queries) IssuesByKey(ctx context.Context, companyID uuid.UUID, keys []s
 }
 
 const issuesByNumber = `-- name: IssuesByNumber :many
-SELECT id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at FROM issues WHERE number = ANY ($1::bigint[])
+SELECT id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at, deferrals FROM issues WHERE number = ANY ($1::bigint[])
 `
 
 func (q *Queries) IssuesByNumber(ctx context.Context, numbers []int64) ([]Issue, error) {
@@ -580,6 +586,7 @@ func (q *Queries) IssuesByNumber(ctx context.Context, numbers []int64) ([]Issue,
 			&i.RetryAt,
 			&i.Attempts,
 			&i.FinishedAt,
+			&i.Deferrals,
 		); err != nil {
 			return nil, err
 		}
@@ -591,34 +598,13 @@ func (q *Queries) IssuesByNumber(ctx context.Context, numbers []int64) ([]Issue,
 	return items, nil
 }
 
-const latestComments = `-- name: LatestComments :many
-SELECT id, issue_id, author, body, created_at FROM comments WHERE issue_id = $1 ORDER BY created_at DESC, id DESC LIMIT $2::integer
+const limitAttempts = `-- name: LimitAttempts :exec
+UPDATE issues SET max_attempts = $2 WHERE id = $1
 `
 
-func (q *Queries) LatestComments(ctx context.Context, issueID uuid.UUID, pageSize int32) ([]Comment, error) {
-	rows, err := q.db.Query(ctx, latestComments, issueID, pageSize)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Comment
-	for rows.Next() {
-		var i Comment
-		if err := rows.Scan(
-			&i.ID,
-			&i.IssueID,
-			&i.Author,
-			&i.Body,
-			&i.CreatedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) LimitAttempts(ctx context.Context, iD uuid.UUID, maxAttempts *int32) error {
+	_, err := q.db.Exec(ctx, limitAttempts, iD, maxAttempts)
+	return err
 }
 
 const lockIssue = `-- name: LockIssue :exec
@@ -631,20 +617,20 @@ func (q *Queries) LockIssue(ctx context.Context, id uuid.UUID) error {
 }
 
 const lockIssueStates = `-- name: LockIssueStates :many
-SELECT i.id, i.number, coalesce(mine.status::text, '')::text AS status, mine.assigned_agent_id
+SELECT i.id, i.number, coalesce(mine.state::text, '')::text AS state, mine.assigned_agent_id
 FROM (SELECT id, number, company_id FROM issues WHERE number = ANY ($1::bigint[]) OFFSET 0) i
-LEFT JOIN LATERAL (SELECT status, assigned_agent_id FROM issues WHERE id = i.id FOR NO KEY UPDATE SKIP LOCKED) mine ON true
+LEFT JOIN LATERAL (SELECT state, assigned_agent_id FROM issues WHERE id = i.id FOR NO KEY UPDATE SKIP LOCKED) mine ON true
 WHERE i.company_id = $2::uuid
 `
 
 type LockIssueStatesRow struct {
 	ID              uuid.UUID
 	Number          int64
-	Status          string
+	State           string
 	AssignedAgentID *uuid.UUID
 }
 
-// An issue that another transaction holds comes back with an empty status.
+// An issue that another transaction holds comes back with an empty state.
 func (q *Queries) LockIssueStates(ctx context.Context, numbers []int64, companyID uuid.UUID) ([]LockIssueStatesRow, error) {
 	rows, err := q.db.Query(ctx, lockIssueStates, numbers, companyID)
 	if err != nil {
@@ -657,7 +643,7 @@ func (q *Queries) LockIssueStates(ctx context.Context, numbers []int64, companyI
 		if err := rows.Scan(
 			&i.ID,
 			&i.Number,
-			&i.Status,
+			&i.State,
 			&i.AssignedAgentID,
 		); err != nil {
 			return nil, err
@@ -677,4 +663,34 @@ DELETE FROM issue_blockers WHERE issue_id = $1 AND blocker_id = ANY ($2::uuid[])
 func (q *Queries) RemoveBlockers(ctx context.Context, issueID uuid.UUID, blockerIDs []uuid.UUID) error {
 	_, err := q.db.Exec(ctx, removeBlockers, issueID, blockerIDs)
 	return err
+}
+
+const takenKeys = `-- name: TakenKeys :many
+SELECT idempotency_key::text, octet_length(description)::integer AS description_bytes
+FROM issues WHERE company_id = $1 AND idempotency_key = ANY ($2::text[]) ORDER BY idempotency_key
+`
+
+type TakenKeysRow struct {
+	IdempotencyKey   string
+	DescriptionBytes int32
+}
+
+func (q *Queries) TakenKeys(ctx context.Context, companyID uuid.UUID, keys []string) ([]TakenKeysRow, error) {
+	rows, err := q.db.Query(ctx, takenKeys, companyID, keys)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TakenKeysRow
+	for rows.Next() {
+		var i TakenKeysRow
+		if err := rows.Scan(&i.IdempotencyKey, &i.DescriptionBytes); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -20,9 +20,39 @@ func (q *Queries) AllowBitmapScans(ctx context.Context) error {
 	return err
 }
 
+const deleteSelection = `-- name: DeleteSelection :exec
+DELETE FROM selections WHERE id = $1
+`
+
+func (q *Queries) DeleteSelection(ctx context.Context, id uuid.UUID) error {
+	_, err := q.db.Exec(ctx, deleteSelection, id)
+	return err
+}
+
+const forgetOldSelections = `-- name: ForgetOldSelections :exec
+DELETE FROM selections WHERE created_at < clock() - interval '1 day'
+`
+
+func (q *Queries) ForgetOldSelections(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, forgetOldSelections)
+	return err
+}
+
+const getSelection = `-- name: GetSelection :one
+SELECT numbers FROM selections WHERE id = $1 AND company_id = $2
+`
+
+func (q *Queries) GetSelection(ctx context.Context, iD uuid.UUID, companyID uuid.UUID) ([]int64, error) {
+	row := q.db.QueryRow(ctx, getSelection, iD, companyID)
+	var numbers []int64
+	err := row.Scan(&numbers)
+	return numbers, err
+}
+
 const listDated = `-- name: ListDated :many
+
 SELECT number FROM issues
-WHERE company_id = $1 AND state < 'scheduled' AND due_at >= greatest($2::timestamptz, clock()) AND due_at < $3::timestamptz
+WHERE company_id = $1 AND state IN ('unassigned', 'blocked') AND due_at >= greatest($2::timestamptz, clock()) AND due_at < $3::timestamptz
 ORDER BY due_at, number LIMIT $4::integer
 `
 
@@ -33,6 +63,7 @@ type ListDatedParams struct {
 	PageSize  int32
 }
 
+// What lists need besides their filter, which is in filter.go.
 // Issues with a time ahead of them that are unassigned or blocked, and so not scheduled.
 func (q *Queries) ListDated(ctx context.Context, arg ListDatedParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, listDated,
@@ -59,234 +90,15 @@ func (q *Queries) ListDated(ctx context.Context, arg ListDatedParams) ([]int64, 
 	return items, nil
 }
 
-const listLine = `-- name: ListLine :many
-SELECT k.at::timestamptz AS at, k.number::bigint AS number
-FROM unnest($1::text[]) s, unnest($2::text[]) p, LATERAL (
-  (SELECT created_at AS at, number FROM issues
-   WHERE $3::uuid IS NULL AND company_id = $4::uuid AND state = s::state AND priority = p::priority
-     AND pinned_at IS NULL AND (created_at, number) > ($5::timestamptz, $6::bigint)
-   ORDER BY created_at, number LIMIT $7::integer)
-  UNION ALL
-  (SELECT created_at, number FROM issues
-   WHERE assigned_agent_id = $3::uuid AND state = s::state AND priority = p::priority
-     AND pinned_at IS NULL AND (created_at, number) > ($5::timestamptz, $6::bigint)
-   ORDER BY created_at, number LIMIT $7::integer)) k
-ORDER BY 1, 2 LIMIT $7::integer
+const saveSelection = `-- name: SaveSelection :one
+INSERT INTO selections (company_id, numbers) VALUES ($1, $2) RETURNING id
 `
 
-type ListLineParams struct {
-	States     []string
-	Priorities []string
-	AgentID    *uuid.UUID
-	CompanyID  uuid.UUID
-	KeyTime    time.Time
-	KeyNumber  int64
-	PageSize   int32
-}
-
-type ListLineRow struct {
-	At     time.Time
-	Number int64
-}
-
-func (q *Queries) ListLine(ctx context.Context, arg ListLineParams) ([]ListLineRow, error) {
-	rows, err := q.db.Query(ctx, listLine,
-		arg.States,
-		arg.Priorities,
-		arg.AgentID,
-		arg.CompanyID,
-		arg.KeyTime,
-		arg.KeyNumber,
-		arg.PageSize,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListLineRow
-	for rows.Next() {
-		var i ListLineRow
-		if err := rows.Scan(&i.At, &i.Number); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listNewest = `-- name: ListNewest :many
-
-SELECT k.at::timestamptz AS at, k.number::bigint AS number
-FROM unnest($1::text[]) s, unnest($2::text[]) p, LATERAL (
-  (SELECT created_at AS at, number FROM issues
-   WHERE $3::uuid IS NULL AND company_id = $4::uuid AND state = s::state AND priority = p::priority
-     AND (created_at, number) < ($5::timestamptz, $6::bigint)
-   ORDER BY created_at DESC, number DESC LIMIT $7::integer)
-  UNION ALL
-  (SELECT created_at, number FROM issues
-   WHERE assigned_agent_id = $3::uuid AND state = s::state AND priority = p::priority
-     AND (created_at, number) < ($5::timestamptz, $6::bigint)
-   ORDER BY created_at DESC, number DESC LIMIT $7::integer)) k
-ORDER BY 1 DESC, 2 DESC LIMIT $7::integer
-`
-
-type ListNewestParams struct {
-	States     []string
-	Priorities []string
-	AgentID    *uuid.UUID
-	CompanyID  uuid.UUID
-	KeyTime    time.Time
-	KeyNumber  int64
-	PageSize   int32
-}
-
-type ListNewestRow struct {
-	At     time.Time
-	Number int64
-}
-
-// Each list reads one index range per state and priority, by company or by agent, and merges them.
-// It returns keys: a time and the issue's number.
-func (q *Queries) ListNewest(ctx context.Context, arg ListNewestParams) ([]ListNewestRow, error) {
-	rows, err := q.db.Query(ctx, listNewest,
-		arg.States,
-		arg.Priorities,
-		arg.AgentID,
-		arg.CompanyID,
-		arg.KeyTime,
-		arg.KeyNumber,
-		arg.PageSize,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListNewestRow
-	for rows.Next() {
-		var i ListNewestRow
-		if err := rows.Scan(&i.At, &i.Number); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listPinned = `-- name: ListPinned :many
-SELECT k.pinned_at::timestamptz AS at, k.number::bigint AS number
-FROM (SELECT id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at FROM issues WHERE state = 'ready' AND pinned_at IS NOT NULL ORDER BY assigned_agent_id, pinned_at, number OFFSET 0) k
-WHERE k.state::text = ANY ($1::text[]) AND k.priority::text = ANY ($2::text[])
-  AND ($3::uuid IS NULL OR k.assigned_agent_id = $3) AND k.company_id = $4::uuid
-  AND (k.pinned_at, k.number) > ($5::timestamptz, $6::bigint)
-ORDER BY 1, 2 LIMIT $7::integer
-`
-
-type ListPinnedParams struct {
-	States     []string
-	Priorities []string
-	AgentID    *uuid.UUID
-	CompanyID  uuid.UUID
-	KeyTime    time.Time
-	KeyNumber  int64
-	PageSize   int32
-}
-
-type ListPinnedRow struct {
-	At     time.Time
-	Number int64
-}
-
-func (q *Queries) ListPinned(ctx context.Context, arg ListPinnedParams) ([]ListPinnedRow, error) {
-	rows, err := q.db.Query(ctx, listPinned,
-		arg.States,
-		arg.Priorities,
-		arg.AgentID,
-		arg.CompanyID,
-		arg.KeyTime,
-		arg.KeyNumber,
-		arg.PageSize,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListPinnedRow
-	for rows.Next() {
-		var i ListPinnedRow
-		if err := rows.Scan(&i.At, &i.Number); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listSoonest = `-- name: ListSoonest :many
-SELECT k.at::timestamptz AS at, k.number::bigint AS number
-FROM unnest($1::text[]) s, unnest($2::text[]) p, LATERAL (
-  (SELECT ready_at AS at, number FROM issues
-   WHERE $3::uuid IS NULL AND company_id = $4::uuid AND state = 'scheduled' AND priority = p::priority
-     AND (ready_at, number) > ($5::timestamptz, $6::bigint)
-   ORDER BY ready_at, number LIMIT $7::integer)
-  UNION ALL
-  (SELECT ready_at, number FROM issues
-   WHERE assigned_agent_id = $3::uuid AND state = 'scheduled' AND priority = p::priority
-     AND (ready_at, number) > ($5::timestamptz, $6::bigint)
-   ORDER BY ready_at, number LIMIT $7::integer)) k
-WHERE s = 'scheduled'
-ORDER BY 1, 2 LIMIT $7::integer
-`
-
-type ListSoonestParams struct {
-	States     []string
-	Priorities []string
-	AgentID    *uuid.UUID
-	CompanyID  uuid.UUID
-	KeyTime    time.Time
-	KeyNumber  int64
-	PageSize   int32
-}
-
-type ListSoonestRow struct {
-	At     time.Time
-	Number int64
-}
-
-func (q *Queries) ListSoonest(ctx context.Context, arg ListSoonestParams) ([]ListSoonestRow, error) {
-	rows, err := q.db.Query(ctx, listSoonest,
-		arg.States,
-		arg.Priorities,
-		arg.AgentID,
-		arg.CompanyID,
-		arg.KeyTime,
-		arg.KeyNumber,
-		arg.PageSize,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListSoonestRow
-	for rows.Next() {
-		var i ListSoonestRow
-		if err := rows.Scan(&i.At, &i.Number); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) SaveSelection(ctx context.Context, companyID uuid.UUID, numbers []int64) (uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, saveSelection, companyID, numbers)
+	var id uuid.UUID
+	err := row.Scan(&id)
+	return id, err
 }
 
 const searchAmong = `-- name: SearchAmong :many
@@ -308,62 +120,6 @@ func (q *Queries) SearchAmong(ctx context.Context, numbers []int64, terms string
 			return nil, err
 		}
 		items = append(items, number)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const searchIndex = `-- name: SearchIndex :many
-SELECT w.created_at::timestamptz AS at, w.number::bigint AS number FROM (
-  SELECT m.created_at, m.number FROM (SELECT created_at, number FROM issue_words WHERE words @@ (SELECT ($1::text)::tsquery) OFFSET 0) m
-  WHERE (m.created_at, m.number) < ($2::timestamptz, $3::bigint) ORDER BY 1 DESC, 2 DESC OFFSET 0) w,
-  LATERAL (SELECT 1 FROM (SELECT id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at FROM issues WHERE number = w.number OFFSET 0) i
-           WHERE i.state::text = ANY ($4::text[]) AND i.priority::text = ANY ($5::text[]) AND i.company_id = $6::uuid
-             AND ($7::uuid IS NULL OR i.assigned_agent_id = $7) OFFSET 0) fits
-ORDER BY w.created_at DESC, w.number DESC LIMIT $8::integer
-`
-
-type SearchIndexParams struct {
-	Terms      string
-	KeyTime    time.Time
-	KeyNumber  int64
-	States     []string
-	Priorities []string
-	CompanyID  uuid.UUID
-	AgentID    *uuid.UUID
-	PageSize   int32
-}
-
-type SearchIndexRow struct {
-	At     time.Time
-	Number int64
-}
-
-// Starts from the word index: quick for a rare word.
-func (q *Queries) SearchIndex(ctx context.Context, arg SearchIndexParams) ([]SearchIndexRow, error) {
-	rows, err := q.db.Query(ctx, searchIndex,
-		arg.Terms,
-		arg.KeyTime,
-		arg.KeyNumber,
-		arg.States,
-		arg.Priorities,
-		arg.CompanyID,
-		arg.AgentID,
-		arg.PageSize,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []SearchIndexRow
-	for rows.Next() {
-		var i SearchIndexRow
-		if err := rows.Scan(&i.At, &i.Number); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -3,512 +3,27 @@
 package queries
 
 import (
-	"database/sql/driver"
-	"fmt"
 	"time"
 
+	"docket/internal/access"
+	"docket/internal/lifecycle"
+	"docket/internal/priority"
+	"docket/internal/recurrence"
 	"github.com/google/uuid"
 )
-
-type AdapterType string
-
-const (
-	AdapterTypeShell AdapterType = "shell"
-	AdapterTypeHTTP  AdapterType = "http"
-	AdapterTypePull  AdapterType = "pull"
-)
-
-func (e *AdapterType) Scan(src interface{}) error {
-	switch s := src.(type) {
-	case []byte:
-		*e = AdapterType(s)
-	case string:
-		*e = AdapterType(s)
-	default:
-		return fmt.Errorf("unsupported scan type for AdapterType: %T", src)
-	}
-	return nil
-}
-
-type NullAdapterType struct {
-	AdapterType AdapterType
-	Valid       bool // Valid is true if AdapterType is not NULL
-}
-
-// Scan implements the Scanner interface.
-func (ns *NullAdapterType) Scan(value interface{}) error {
-	if value == nil {
-		ns.AdapterType, ns.Valid = "", false
-		return nil
-	}
-	ns.Valid = true
-	return ns.AdapterType.Scan(value)
-}
-
-// Value implements the driver Valuer interface.
-func (ns NullAdapterType) Value() (driver.Value, error) {
-	if !ns.Valid {
-		return nil, nil
-	}
-	return string(ns.AdapterType), nil
-}
-
-func AllAdapterTypeValues() []AdapterType {
-	return []AdapterType{
-		AdapterTypeShell,
-		AdapterTypeHTTP,
-		AdapterTypePull,
-	}
-}
-
-type CatchUp string
-
-const (
-	CatchUpLatest CatchUp = "latest"
-	CatchUpAll    CatchUp = "all"
-	CatchUpNone   CatchUp = "none"
-)
-
-func (e *CatchUp) Scan(src interface{}) error {
-	switch s := src.(type) {
-	case []byte:
-		*e = CatchUp(s)
-	case string:
-		*e = CatchUp(s)
-	default:
-		return fmt.Errorf("unsupported scan type for CatchUp: %T", src)
-	}
-	return nil
-}
-
-type NullCatchUp struct {
-	CatchUp CatchUp
-	Valid   bool // Valid is true if CatchUp is not NULL
-}
-
-// Scan implements the Scanner interface.
-func (ns *NullCatchUp) Scan(value interface{}) error {
-	if value == nil {
-		ns.CatchUp, ns.Valid = "", false
-		return nil
-	}
-	ns.Valid = true
-	return ns.CatchUp.Scan(value)
-}
-
-// Value implements the driver Valuer interface.
-func (ns NullCatchUp) Value() (driver.Value, error) {
-	if !ns.Valid {
-		return nil, nil
-	}
-	return string(ns.CatchUp), nil
-}
-
-func AllCatchUpValues() []CatchUp {
-	return []CatchUp{
-		CatchUpLatest,
-		CatchUpAll,
-		CatchUpNone,
-	}
-}
-
-type LinkKind string
-
-const (
-	LinkKindSetup      LinkKind = "setup"
-	LinkKindLogin      LinkKind = "login"
-	LinkKindInvitation LinkKind = "invitation"
-)
-
-func (e *LinkKind) Scan(src interface{}) error {
-	switch s := src.(type) {
-	case []byte:
-		*e = LinkKind(s)
-	case string:
-		*e = LinkKind(s)
-	default:
-		return fmt.Errorf("unsupported scan type for LinkKind: %T", src)
-	}
-	return nil
-}
-
-type NullLinkKind struct {
-	LinkKind LinkKind
-	Valid    bool // Valid is true if LinkKind is not NULL
-}
-
-// Scan implements the Scanner interface.
-func (ns *NullLinkKind) Scan(value interface{}) error {
-	if value == nil {
-		ns.LinkKind, ns.Valid = "", false
-		return nil
-	}
-	ns.Valid = true
-	return ns.LinkKind.Scan(value)
-}
-
-// Value implements the driver Valuer interface.
-func (ns NullLinkKind) Value() (driver.Value, error) {
-	if !ns.Valid {
-		return nil, nil
-	}
-	return string(ns.LinkKind), nil
-}
-
-func AllLinkKindValues() []LinkKind {
-	return []LinkKind{
-		LinkKindSetup,
-		LinkKindLogin,
-		LinkKindInvitation,
-	}
-}
-
-type Outcome string
-
-const (
-	OutcomeSucceeded  Outcome = "succeeded"
-	OutcomeFailed     Outcome = "failed"
-	OutcomeLater      Outcome = "later"
-	OutcomeTimedOut   Outcome = "timed_out"
-	OutcomeExpired    Outcome = "expired"
-	OutcomeCancelled  Outcome = "cancelled"
-	OutcomeHandedBack Outcome = "handed_back"
-)
-
-func (e *Outcome) Scan(src interface{}) error {
-	switch s := src.(type) {
-	case []byte:
-		*e = Outcome(s)
-	case string:
-		*e = Outcome(s)
-	default:
-		return fmt.Errorf("unsupported scan type for Outcome: %T", src)
-	}
-	return nil
-}
-
-type NullOutcome struct {
-	Outcome Outcome
-	Valid   bool // Valid is true if Outcome is not NULL
-}
-
-// Scan implements the Scanner interface.
-func (ns *NullOutcome) Scan(value interface{}) error {
-	if value == nil {
-		ns.Outcome, ns.Valid = "", false
-		return nil
-	}
-	ns.Valid = true
-	return ns.Outcome.Scan(value)
-}
-
-// Value implements the driver Valuer interface.
-func (ns NullOutcome) Value() (driver.Value, error) {
-	if !ns.Valid {
-		return nil, nil
-	}
-	return string(ns.Outcome), nil
-}
-
-func AllOutcomeValues() []Outcome {
-	return []Outcome{
-		OutcomeSucceeded,
-		OutcomeFailed,
-		OutcomeLater,
-		OutcomeTimedOut,
-		OutcomeExpired,
-		OutcomeCancelled,
-		OutcomeHandedBack,
-	}
-}
-
-type Overlap string
-
-const (
-	OverlapQueue Overlap = "queue"
-	OverlapSkip  Overlap = "skip"
-)
-
-func (e *Overlap) Scan(src interface{}) error {
-	switch s := src.(type) {
-	case []byte:
-		*e = Overlap(s)
-	case string:
-		*e = Overlap(s)
-	default:
-		return fmt.Errorf("unsupported scan type for Overlap: %T", src)
-	}
-	return nil
-}
-
-type NullOverlap struct {
-	Overlap Overlap
-	Valid   bool // Valid is true if Overlap is not NULL
-}
-
-// Scan implements the Scanner interface.
-func (ns *NullOverlap) Scan(value interface{}) error {
-	if value == nil {
-		ns.Overlap, ns.Valid = "", false
-		return nil
-	}
-	ns.Valid = true
-	return ns.Overlap.Scan(value)
-}
-
-// Value implements the driver Valuer interface.
-func (ns NullOverlap) Value() (driver.Value, error) {
-	if !ns.Valid {
-		return nil, nil
-	}
-	return string(ns.Overlap), nil
-}
-
-func AllOverlapValues() []Overlap {
-	return []Overlap{
-		OverlapQueue,
-		OverlapSkip,
-	}
-}
-
-type Priority string
-
-const (
-	PriorityLow      Priority = "low"
-	PriorityMedium   Priority = "medium"
-	PriorityHigh     Priority = "high"
-	PriorityCritical Priority = "critical"
-)
-
-func (e *Priority) Scan(src interface{}) error {
-	switch s := src.(type) {
-	case []byte:
-		*e = Priority(s)
-	case string:
-		*e = Priority(s)
-	default:
-		return fmt.Errorf("unsupported scan type for Priority: %T", src)
-	}
-	return nil
-}
-
-type NullPriority struct {
-	Priority Priority
-	Valid    bool // Valid is true if Priority is not NULL
-}
-
-// Scan implements the Scanner interface.
-func (ns *NullPriority) Scan(value interface{}) error {
-	if value == nil {
-		ns.Priority, ns.Valid = "", false
-		return nil
-	}
-	ns.Valid = true
-	return ns.Priority.Scan(value)
-}
-
-// Value implements the driver Valuer interface.
-func (ns NullPriority) Value() (driver.Value, error) {
-	if !ns.Valid {
-		return nil, nil
-	}
-	return string(ns.Priority), nil
-}
-
-func AllPriorityValues() []Priority {
-	return []Priority{
-		PriorityLow,
-		PriorityMedium,
-		PriorityHigh,
-		PriorityCritical,
-	}
-}
-
-type Role string
-
-const (
-	RoleAgent  Role = "agent"
-	RoleViewer Role = "viewer"
-	RoleMember Role = "member"
-	RoleAdmin  Role = "admin"
-	RoleOwner  Role = "owner"
-)
-
-func (e *Role) Scan(src interface{}) error {
-	switch s := src.(type) {
-	case []byte:
-		*e = Role(s)
-	case string:
-		*e = Role(s)
-	default:
-		return fmt.Errorf("unsupported scan type for Role: %T", src)
-	}
-	return nil
-}
-
-type NullRole struct {
-	Role  Role
-	Valid bool // Valid is true if Role is not NULL
-}
-
-// Scan implements the Scanner interface.
-func (ns *NullRole) Scan(value interface{}) error {
-	if value == nil {
-		ns.Role, ns.Valid = "", false
-		return nil
-	}
-	ns.Valid = true
-	return ns.Role.Scan(value)
-}
-
-// Value implements the driver Valuer interface.
-func (ns NullRole) Value() (driver.Value, error) {
-	if !ns.Valid {
-		return nil, nil
-	}
-	return string(ns.Role), nil
-}
-
-func AllRoleValues() []Role {
-	return []Role{
-		RoleAgent,
-		RoleViewer,
-		RoleMember,
-		RoleAdmin,
-		RoleOwner,
-	}
-}
-
-type State string
-
-const (
-	StateUnassigned State = "unassigned"
-	StateBlocked    State = "blocked"
-	StateScheduled  State = "scheduled"
-	StateReady      State = "ready"
-	StateRunning    State = "running"
-	StateDone       State = "done"
-	StateFailed     State = "failed"
-	StateCancelled  State = "cancelled"
-)
-
-func (e *State) Scan(src interface{}) error {
-	switch s := src.(type) {
-	case []byte:
-		*e = State(s)
-	case string:
-		*e = State(s)
-	default:
-		return fmt.Errorf("unsupported scan type for State: %T", src)
-	}
-	return nil
-}
-
-type NullState struct {
-	State State
-	Valid bool // Valid is true if State is not NULL
-}
-
-// Scan implements the Scanner interface.
-func (ns *NullState) Scan(value interface{}) error {
-	if value == nil {
-		ns.State, ns.Valid = "", false
-		return nil
-	}
-	ns.Valid = true
-	return ns.State.Scan(value)
-}
-
-// Value implements the driver Valuer interface.
-func (ns NullState) Value() (driver.Value, error) {
-	if !ns.Valid {
-		return nil, nil
-	}
-	return string(ns.State), nil
-}
-
-func AllStateValues() []State {
-	return []State{
-		StateUnassigned,
-		StateBlocked,
-		StateScheduled,
-		StateReady,
-		StateRunning,
-		StateDone,
-		StateFailed,
-		StateCancelled,
-	}
-}
-
-type Status string
-
-const (
-	StatusOpen       Status = "open"
-	StatusInProgress Status = "in_progress"
-	StatusDone       Status = "done"
-	StatusFailed     Status = "failed"
-	StatusCancelled  Status = "cancelled"
-)
-
-func (e *Status) Scan(src interface{}) error {
-	switch s := src.(type) {
-	case []byte:
-		*e = Status(s)
-	case string:
-		*e = Status(s)
-	default:
-		return fmt.Errorf("unsupported scan type for Status: %T", src)
-	}
-	return nil
-}
-
-type NullStatus struct {
-	Status Status
-	Valid  bool // Valid is true if Status is not NULL
-}
-
-// Scan implements the Scanner interface.
-func (ns *NullStatus) Scan(value interface{}) error {
-	if value == nil {
-		ns.Status, ns.Valid = "", false
-		return nil
-	}
-	ns.Valid = true
-	return ns.Status.Scan(value)
-}
-
-// Value implements the driver Valuer interface.
-func (ns NullStatus) Value() (driver.Value, error) {
-	if !ns.Valid {
-		return nil, nil
-	}
-	return string(ns.Status), nil
-}
-
-func AllStatusValues() []Status {
-	return []Status{
-		StatusOpen,
-		StatusInProgress,
-		StatusDone,
-		StatusFailed,
-		StatusCancelled,
-	}
-}
 
 type Agent struct {
 	ID                uuid.UUID
 	CompanyID         uuid.UUID
 	Name              string
-	AdapterType       AdapterType
+	AdapterType       string
 	AdapterConfig     []byte
 	Paused            bool
 	PausedUntil       *time.Time
 	CreatedAt         time.Time
 	MaxIssuesPerTick  *int32
 	MaxConcurrentRuns int32
-	TimeoutSeconds    int32
 	MaxAttempts       int32
-	LeaseSeconds      int32
 	RunEveryTick      bool
 }
 
@@ -526,6 +41,7 @@ type AgentState struct {
 	RestingUntil *time.Time
 	RateLimited  bool
 	AskedAt      *time.Time
+	PolledAt     *time.Time
 }
 
 type Comment struct {
@@ -574,6 +90,7 @@ type Event struct {
 	OldValue  *string
 	NewValue  *string
 	CreatedAt time.Time
+	Subject   string
 }
 
 type Issue struct {
@@ -582,8 +99,8 @@ type Issue struct {
 	CompanyID       uuid.UUID
 	Title           string
 	Description     string
-	Priority        Priority
-	Status          Status
+	Priority        priority.Level
+	Status          lifecycle.Status
 	AssignedAgentID *uuid.UUID
 	DueAt           *time.Time
 	CreatedAt       time.Time
@@ -591,35 +108,27 @@ type Issue struct {
 	IdempotencyKey  *string
 	PinnedAt        *time.Time
 	MaxAttempts     *int32
-	State           State
+	State           lifecycle.State
 	ReadyAt         time.Time
 	RetryAt         *time.Time
 	Attempts        int32
 	FinishedAt      *time.Time
+	Deferrals       int32
+}
+
+type IssueBlocker struct {
+	IssueID   uuid.UUID
+	BlockerID uuid.UUID
 }
 
 type Link struct {
 	ID        uuid.UUID
 	Hash      []byte
-	Kind      LinkKind
+	Kind      access.LinkKind
 	UserID    *uuid.UUID
 	CompanyID *uuid.UUID
-	Role      Role
+	Role      access.Role
 	ExpiresAt time.Time
-}
-
-type LiveWorker struct {
-	ID          uuid.UUID
-	Host        string
-	PID         int32
-	RunAs       string
-	Isolated    bool
-	Slots       int32
-	Running     int32
-	Ticks       int64
-	TickSeconds float64
-	StartedAt   time.Time
-	SeenAt      time.Time
 }
 
 type Occurrence struct {
@@ -627,6 +136,7 @@ type Occurrence struct {
 	At         time.Time
 	IssueID    *uuid.UUID
 	Skipped    string
+	Wall       *time.Time
 }
 
 type Run struct {
@@ -641,12 +151,14 @@ type Run struct {
 	LeaseExpiresAt time.Time
 	FinishedAt     *time.Time
 	Attempt        int32
-	Priority       *Priority
-	AdapterType    AdapterType
-	Outcome        *Outcome
+	Priority       *priority.Level
+	AdapterType    string
+	Outcome        *lifecycle.Outcome
 	ExitCode       *int32
 	Error          string
 	TokenHash      []byte
+	Interrupted    bool
+	OutputDeleted  bool
 }
 
 type Schedule struct {
@@ -654,18 +166,20 @@ type Schedule struct {
 	CompanyID       uuid.UUID
 	Title           string
 	Description     string
-	Priority        Priority
+	Priority        priority.Level
 	AssignedAgentID *uuid.UUID
 	Cron            string
 	Timezone        string
 	StartsAt        *time.Time
 	EndsAt          *time.Time
 	Standing        bool
-	CatchUp         CatchUp
-	Overlap         Overlap
+	CatchUp         recurrence.CatchUp
+	Overlap         recurrence.Overlap
 	Paused          bool
 	NextAt          *time.Time
 	CreatedAt       time.Time
+	NextWall        *time.Time
+	Every           string
 }
 
 type User struct {
@@ -678,15 +192,16 @@ type User struct {
 }
 
 type Worker struct {
-	ID          uuid.UUID
-	Host        string
-	PID         int32
-	RunAs       string
-	Isolated    bool
-	Slots       int32
-	Running     int32
-	Ticks       int64
-	TickSeconds float64
-	StartedAt   time.Time
-	SeenAt      time.Time
+	ID            uuid.UUID
+	Host          string
+	PID           int32
+	RunAs         string
+	Isolated      bool
+	Slots         int32
+	Running       int32
+	Ticks         int64
+	TickSeconds   float64
+	StartedAt     time.Time
+	SeenAt        time.Time
+	WhyUnconfined string
 }

@@ -1,3 +1,15 @@
+-- name: Now :one
+SELECT clock()::timestamptz;
+
+-- name: NextDue :one
+-- Whether any scheduled issue is due, and the seconds until the next that is not.
+SELECT
+  coalesce((SELECT true FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
+            ORDER BY ready_at DESC LIMIT 1), false)::boolean AS overdue,
+  least((SELECT date_part('epoch', ready_at - clock()) FROM issues WHERE state = 'scheduled' AND ready_at > clock()
+         ORDER BY ready_at LIMIT 1), 3600)::double precision AS seconds;
+
+
 -- An UPDATE that changes nothing makes the trigger work out an issue's state afresh.
 
 -- name: PromoteDue :execrows
@@ -25,3 +37,20 @@ UPDATE issues SET status = status WHERE id = ANY (ARRAY(
 
 -- name: DependantsAfter :many
 SELECT issue_id FROM issue_blockers WHERE issue_id > @after ORDER BY issue_id LIMIT @batch::integer;
+
+-- name: TakeFanout :one
+DELETE FROM blocker_fanouts
+WHERE id = (SELECT f.id FROM blocker_fanouts f ORDER BY f.id LIMIT 1 FOR UPDATE SKIP LOCKED)
+RETURNING blocker_id, after_issue;
+
+-- name: RecheckDependants :many
+-- Notes the next dependants of a blocker for a recheck, and returns them in order.
+INSERT INTO blocker_rechecks (issue_id, blocker_id)
+SELECT b.issue_id, b.blocker_id FROM issue_blockers b
+WHERE b.blocker_id = @blocker_id AND b.issue_id > @after_issue
+ORDER BY b.blocker_id, b.issue_id LIMIT @batch::integer
+RETURNING issue_id;
+
+-- name: ContinueFanout :exec
+-- It goes to the back, so that several blockers take turns.
+INSERT INTO blocker_fanouts (blocker_id, after_issue) VALUES ($1, $2);

@@ -5,9 +5,20 @@ package queries
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 )
+
+const continueFanout = `-- name: ContinueFanout :exec
+INSERT INTO blocker_fanouts (blocker_id, after_issue) VALUES ($1, $2)
+`
+
+// It goes to the back, so that several blockers take turns.
+func (q *Queries) ContinueFanout(ctx context.Context, blockerID uuid.UUID, afterIssue uuid.UUID) error {
+	_, err := q.db.Exec(ctx, continueFanout, blockerID, afterIssue)
+	return err
+}
 
 const dependantsAfter = `-- name: DependantsAfter :many
 SELECT issue_id FROM issue_blockers WHERE issue_id > $1 ORDER BY issue_id LIMIT $2::integer
@@ -33,6 +44,38 @@ func (q *Queries) DependantsAfter(ctx context.Context, after uuid.UUID, batch in
 	return items, nil
 }
 
+const nextDue = `-- name: NextDue :one
+SELECT
+  coalesce((SELECT true FROM issues WHERE state = 'scheduled' AND ready_at <= clock()
+            ORDER BY ready_at DESC LIMIT 1), false)::boolean AS overdue,
+  least((SELECT date_part('epoch', ready_at - clock()) FROM issues WHERE state = 'scheduled' AND ready_at > clock()
+         ORDER BY ready_at LIMIT 1), 3600)::double precision AS seconds
+`
+
+type NextDueRow struct {
+	Overdue bool
+	Seconds float64
+}
+
+// Whether any scheduled issue is due, and the seconds until the next that is not.
+func (q *Queries) NextDue(ctx context.Context) (NextDueRow, error) {
+	row := q.db.QueryRow(ctx, nextDue)
+	var i NextDueRow
+	err := row.Scan(&i.Overdue, &i.Seconds)
+	return i, err
+}
+
+const now = `-- name: Now :one
+SELECT clock()::timestamptz
+`
+
+func (q *Queries) Now(ctx context.Context) (time.Time, error) {
+	row := q.db.QueryRow(ctx, now)
+	var column_1 time.Time
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const promoteDue = `-- name: PromoteDue :execrows
 
 UPDATE issues SET status = status WHERE id = ANY (ARRAY(
@@ -49,6 +92,35 @@ func (q *Queries) PromoteDue(ctx context.Context, batch int32) (int64, error) {
 	return result.RowsAffected(), nil
 }
 
+const recheckDependants = `-- name: RecheckDependants :many
+INSERT INTO blocker_rechecks (issue_id, blocker_id)
+SELECT b.issue_id, b.blocker_id FROM issue_blockers b
+WHERE b.blocker_id = $1 AND b.issue_id > $2
+ORDER BY b.blocker_id, b.issue_id LIMIT $3::integer
+RETURNING issue_id
+`
+
+// Notes the next dependants of a blocker for a recheck, and returns them in order.
+func (q *Queries) RecheckDependants(ctx context.Context, blockerID uuid.UUID, afterIssue uuid.UUID, batch int32) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, recheckDependants, blockerID, afterIssue, batch)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var issue_id uuid.UUID
+		if err := rows.Scan(&issue_id); err != nil {
+			return nil, err
+		}
+		items = append(items, issue_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const repairStates = `-- name: RepairStates :exec
 UPDATE issues SET status = status WHERE id = ANY (ARRAY(
   SELECT i.id FROM issues i
@@ -60,6 +132,24 @@ UPDATE issues SET status = status WHERE id = ANY (ARRAY(
 func (q *Queries) RepairStates(ctx context.Context, ids []uuid.UUID) error {
 	_, err := q.db.Exec(ctx, repairStates, ids)
 	return err
+}
+
+const takeFanout = `-- name: TakeFanout :one
+DELETE FROM blocker_fanouts
+WHERE id = (SELECT f.id FROM blocker_fanouts f ORDER BY f.id LIMIT 1 FOR UPDATE SKIP LOCKED)
+RETURNING blocker_id, after_issue
+`
+
+type TakeFanoutRow struct {
+	BlockerID  uuid.UUID
+	AfterIssue uuid.UUID
+}
+
+func (q *Queries) TakeFanout(ctx context.Context) (TakeFanoutRow, error) {
+	row := q.db.QueryRow(ctx, takeFanout)
+	var i TakeFanoutRow
+	err := row.Scan(&i.BlockerID, &i.AfterIssue)
+	return i, err
 }
 
 const takeRechecks = `-- name: TakeRechecks :many

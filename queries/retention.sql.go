@@ -10,6 +10,23 @@ import (
 	"github.com/google/uuid"
 )
 
+const addToRetentionEvent = `-- name: AddToRetentionEvent :execrows
+UPDATE events SET old_value = (old_value::bigint + $1::bigint)::text, new_value = (new_value::bigint + $2::bigint)::text
+WHERE id = (SELECT e.id FROM (SELECT l.id, l.action, l.created_at FROM events l
+                              WHERE l.company_id = $3::uuid AND (l.issue_id IS NULL OR l.action IN ('priority', 'pin'))
+                              ORDER BY l.company_id DESC, l.id DESC LIMIT 1) e
+            WHERE e.action = 'retention.applied' AND e.created_at > clock() - interval '1 day')
+`
+
+// Retention deletes a little every minute, so a day's deletions share one line of the log.
+func (q *Queries) AddToRetentionEvent(ctx context.Context, issues int64, outputs int64, companyID uuid.UUID) (int64, error) {
+	result, err := q.db.Exec(ctx, addToRetentionEvent, issues, outputs, companyID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const countOldIssues = `-- name: CountOldIssues :one
 
 SELECT count(*) FROM issues i
@@ -18,38 +35,46 @@ WHERE i.company_id = $1 AND i.state IN ('done', 'failed', 'cancelled') AND i.fin
 `
 
 // A failed or cancelled issue is kept while it holds another back: deleting it would release that one.
-func (q *Queries) CountOldIssues(ctx context.Context, companyID uuid.UUID, cutoff time.Time) (int64, error) {
+// A null cutoff means that nothing of its kind is deleted.
+func (q *Queries) CountOldIssues(ctx context.Context, companyID uuid.UUID, cutoff *time.Time) (int64, error) {
 	row := q.db.QueryRow(ctx, countOldIssues, companyID, cutoff)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
 }
 
-const deleteOldIssues = `-- name: DeleteOldIssues :execrows
-DELETE FROM issues WHERE id = ANY (ARRAY(
-  SELECT old.id FROM unnest('{done,failed,cancelled}'::state[]) s, unnest(enum_range(NULL::priority)) p, LATERAL (
-    SELECT i.id FROM issues i
-    WHERE i.company_id = $1 AND i.state = s AND i.priority = p AND i.created_at < $2::timestamptz
-      AND i.finished_at < $2::timestamptz AND NOT holds_back_another(i.id, i.state)
-    ORDER BY i.created_at, i.number LIMIT $3::integer FOR UPDATE SKIP LOCKED) old
-  LIMIT $3::integer))
+const countRunsWithOutput = `-- name: CountRunsWithOutput :one
+SELECT count(*) FROM runs r
+WHERE r.issue_id = ANY ($1::uuid[]) AND EXISTS (SELECT FROM run_output o WHERE o.run_id = r.id OFFSET 0)
 `
 
-func (q *Queries) DeleteOldIssues(ctx context.Context, companyID uuid.UUID, cutoff time.Time, batch int32) (int64, error) {
-	result, err := q.db.Exec(ctx, deleteOldIssues, companyID, cutoff, batch)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+func (q *Queries) CountRunsWithOutput(ctx context.Context, issueIds []uuid.UUID) (int64, error) {
+	row := q.db.QueryRow(ctx, countRunsWithOutput, issueIds)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const deleteIssues = `-- name: DeleteIssues :exec
+DELETE FROM issues WHERE id = ANY ($1::uuid[])
+`
+
+func (q *Queries) DeleteIssues(ctx context.Context, ids []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, deleteIssues, ids)
+	return err
 }
 
 const deleteOldOutput = `-- name: DeleteOldOutput :execrows
-DELETE FROM run_output WHERE run_id = ANY (ARRAY(
-  SELECT o.run_id FROM run_output o WHERE o.company_id = $1 AND o.written_at < $2::timestamptz
-    AND (SELECT r.finished_at FROM runs r WHERE r.id = o.run_id) < $2::timestamptz
-  ORDER BY o.written_at LIMIT $3::integer))
+WITH deleted AS (
+  DELETE FROM run_output WHERE run_id = ANY (ARRAY(
+    SELECT o.run_id FROM run_output o WHERE o.company_id = $1 AND o.written_at < $2::timestamptz
+      AND (SELECT r.finished_at FROM runs r WHERE r.id = o.run_id) < $2::timestamptz
+    ORDER BY o.written_at LIMIT $3::integer))
+  RETURNING run_id)
+UPDATE runs SET output_deleted = true WHERE id = ANY (ARRAY(SELECT run_id FROM deleted))
 `
 
+// It counts runs, and marks them so that their pages can say where the output went.
 func (q *Queries) DeleteOldOutput(ctx context.Context, companyID uuid.UUID, cutoff time.Time, batch int32) (int64, error) {
 	result, err := q.db.Exec(ctx, deleteOldOutput, companyID, cutoff, batch)
 	if err != nil {
@@ -58,10 +83,52 @@ func (q *Queries) DeleteOldOutput(ctx context.Context, companyID uuid.UUID, cuto
 	return result.RowsAffected(), nil
 }
 
+const keepAuditedEvents = `-- name: KeepAuditedEvents :exec
+UPDATE events SET subject = '#' || (SELECT i.number FROM issues i WHERE i.id = events.issue_id), issue_id = NULL
+WHERE issue_id = ANY ($1::uuid[]) AND action IN ('priority', 'pin')
+`
+
+// The lines that the audit log shows outlive their issue, and then name it by its number.
+func (q *Queries) KeepAuditedEvents(ctx context.Context, issueIds []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, keepAuditedEvents, issueIds)
+	return err
+}
+
+const lockOldIssues = `-- name: LockOldIssues :many
+SELECT old.id FROM unnest('{done,failed,cancelled}'::state[]) s, unnest(enum_range(NULL::priority)) p, LATERAL (
+  SELECT i.id FROM issues i
+  WHERE i.company_id = $1 AND i.state = s AND i.priority = p AND i.created_at < $2::timestamptz
+    AND i.finished_at < $2::timestamptz AND NOT holds_back_another(i.id, i.state)
+  ORDER BY i.created_at, i.number LIMIT $3::integer FOR UPDATE SKIP LOCKED) old
+LIMIT $3::integer
+`
+
+func (q *Queries) LockOldIssues(ctx context.Context, companyID uuid.UUID, cutoff time.Time, batch int32) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, lockOldIssues, companyID, cutoff, batch)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const measureOldOutput = `-- name: MeasureOldOutput :one
 SELECT count(DISTINCT o.run_id) AS runs, coalesce(sum(octet_length(o.text)), 0)::bigint AS bytes
-FROM run_output o WHERE o.company_id = $1 AND o.written_at < $2::timestamptz
-  AND (SELECT r.finished_at FROM runs r WHERE r.id = o.run_id) < $2::timestamptz
+FROM run_output o JOIN runs r ON r.id = o.run_id LEFT JOIN issues i ON i.id = r.issue_id
+WHERE o.company_id = $1
+  AND (r.finished_at < $2::timestamptz
+       OR i.finished_at < $3::timestamptz AND NOT holds_back_another(i.id, i.state))
 `
 
 type MeasureOldOutputRow struct {
@@ -69,8 +136,9 @@ type MeasureOldOutputRow struct {
 	Bytes int64
 }
 
-func (q *Queries) MeasureOldOutput(ctx context.Context, companyID uuid.UUID, cutoff time.Time) (MeasureOldOutputRow, error) {
-	row := q.db.QueryRow(ctx, measureOldOutput, companyID, cutoff)
+// The output that is too old itself, and the output that goes with its issue.
+func (q *Queries) MeasureOldOutput(ctx context.Context, companyID uuid.UUID, outputCutoff *time.Time, issueCutoff *time.Time) (MeasureOldOutputRow, error) {
+	row := q.db.QueryRow(ctx, measureOldOutput, companyID, outputCutoff, issueCutoff)
 	var i MeasureOldOutputRow
 	err := row.Scan(&i.Runs, &i.Bytes)
 	return i, err

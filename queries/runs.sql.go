@@ -10,132 +10,8 @@ import (
 	"github.com/google/uuid"
 )
 
-const agentPace = `-- name: AgentPace :one
-SELECT count(*)::integer AS running,
-  coalesce(date_part('epoch', clock() - min(u.started_at)), 0)::double precision AS oldest_run_seconds,
-  coalesce((SELECT avg(date_part('epoch', recent.finished_at - recent.started_at))
-            FROM (SELECT f.id, f.company_id, f.agent_id, f.issue_id, f.worker_id, f.ready_at, f.started_at, f.deadline_at, f.lease_expires_at, f.finished_at, f.attempt, f.priority, f.adapter_type, f.outcome, f.exit_code, f.error, f.token_hash FROM runs f WHERE f.agent_id = $1 AND f.finished_at IS NOT NULL
-                  ORDER BY f.finished_at DESC LIMIT 20) recent
-            WHERE recent.issue_id IS NOT NULL AND recent.outcome IN ('succeeded', 'failed', 'timed_out')), 0)::double precision AS mean_run_seconds
-FROM runs u WHERE u.agent_id = $1 AND u.finished_at IS NULL
-`
-
-type AgentPaceRow struct {
-	Running          int32
-	OldestRunSeconds float64
-	MeanRunSeconds   float64
-}
-
-// What estimates are made from. The mean is 0 without history.
-func (q *Queries) AgentPace(ctx context.Context, agentID uuid.UUID) (AgentPaceRow, error) {
-	row := q.db.QueryRow(ctx, agentPace, agentID)
-	var i AgentPaceRow
-	err := row.Scan(&i.Running, &i.OldestRunSeconds, &i.MeanRunSeconds)
-	return i, err
-}
-
-const completeIssues = `-- name: CompleteIssues :exec
-UPDATE issues SET status = 'done', state = 'done', finished_at = clock()
-WHERE ctid = ANY (ARRAY(
-  SELECT i.ctid FROM issues i WHERE i.id = ANY ($1::uuid[]) AND i.status = 'in_progress' FOR NO KEY UPDATE SKIP LOCKED))
-`
-
-// The ctid spares a second search of the index. An issue that is held, or was edited this instant, is left for the sweep.
-func (q *Queries) CompleteIssues(ctx context.Context, ids []uuid.UUID) error {
-	_, err := q.db.Exec(ctx, completeIssues, ids)
-	return err
-}
-
-const deleteRunsOfDeletedIssues = `-- name: DeleteRunsOfDeletedIssues :exec
-DELETE FROM runs r WHERE r.issue_id = ANY ($1::uuid[])
-  AND NOT EXISTS (SELECT FROM issues i WHERE i.id = r.issue_id OFFSET 0)
-`
-
-func (q *Queries) DeleteRunsOfDeletedIssues(ctx context.Context, issueIds []uuid.UUID) error {
-	_, err := q.db.Exec(ctx, deleteRunsOfDeletedIssues, issueIds)
-	return err
-}
-
-const detachRuns = `-- name: DetachRuns :exec
-UPDATE runs SET worker_id = NULL, lease_expires_at = deadline_at WHERE id = ANY ($1::uuid[]) AND outcome IS NULL
-`
-
-func (q *Queries) DetachRuns(ctx context.Context, ids []uuid.UUID) error {
-	_, err := q.db.Exec(ctx, detachRuns, ids)
-	return err
-}
-
-const endRuns = `-- name: EndRuns :many
-WITH ended AS (
-  UPDATE runs SET finished_at = clock(), outcome = $1::outcome, exit_code = $2, error = $3, token_hash = NULL
-  WHERE id = ANY ($4::uuid[]) AND runs.outcome IS NULL
-  RETURNING id, company_id, agent_id, issue_id
-), tallied AS (
-  INSERT INTO run_tallies SELECT company_id, $1::outcome, count(*) FROM ended GROUP BY company_id
-)
-SELECT id, agent_id, issue_id FROM ended
-`
-
-type EndRunsParams struct {
-	Outcome  Outcome
-	ExitCode *int32
-	Error    string
-	IDs      []uuid.UUID
-}
-
-type EndRunsRow struct {
-	ID      uuid.UUID
-	AgentID uuid.UUID
-	IssueID *uuid.UUID
-}
-
-func (q *Queries) EndRuns(ctx context.Context, arg EndRunsParams) ([]EndRunsRow, error) {
-	rows, err := q.db.Query(ctx, endRuns,
-		arg.Outcome,
-		arg.ExitCode,
-		arg.Error,
-		arg.IDs,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []EndRunsRow
-	for rows.Next() {
-		var i EndRunsRow
-		if err := rows.Scan(&i.ID, &i.AgentID, &i.IssueID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const failIssues = `-- name: FailIssues :exec
-UPDATE issues SET status = 'failed', state = 'failed', finished_at = clock() WHERE id = ANY ($1::uuid[])
-`
-
-func (q *Queries) FailIssues(ctx context.Context, ids []uuid.UUID) error {
-	_, err := q.db.Exec(ctx, failIssues, ids)
-	return err
-}
-
-const forgiveAgents = `-- name: ForgiveAgents :exec
-UPDATE agent_states SET failures = 0, rests = 0, resting_until = CASE WHEN rate_limited THEN resting_until END
-WHERE agent_id = ANY (ARRAY(
-  SELECT s.agent_id FROM agent_states s WHERE s.agent_id = ANY ($1::uuid[]) AND s.failures > 0 FOR KEY SHARE SKIP LOCKED))
-`
-
-func (q *Queries) ForgiveAgents(ctx context.Context, ids []uuid.UUID) error {
-	_, err := q.db.Exec(ctx, forgiveAgents, ids)
-	return err
-}
-
 const getRun = `-- name: GetRun :one
-SELECT r.id, r.company_id, r.agent_id, r.issue_id, r.worker_id, r.ready_at, r.started_at, r.deadline_at, r.lease_expires_at, r.finished_at, r.attempt, r.priority, r.adapter_type, r.outcome, r.exit_code, r.error, r.token_hash, (r.outcome IS NULL AND r.lease_expires_at > clock() AND NOT is_revoked(r.issue_id, r.agent_id))::boolean AS live
+SELECT r.id, r.company_id, r.agent_id, r.issue_id, r.worker_id, r.ready_at, r.started_at, r.deadline_at, r.lease_expires_at, r.finished_at, r.attempt, r.priority, r.adapter_type, r.outcome, r.exit_code, r.error, r.token_hash, r.interrupted, r.output_deleted, (r.outcome IS NULL AND r.lease_expires_at > lease_clock() AND NOT is_revoked(r.issue_id, r.agent_id))::boolean AS live
 FROM runs r WHERE r.id = $1
 `
 
@@ -165,127 +41,9 @@ func (q *Queries) GetRun(ctx context.Context, id uuid.UUID) (GetRunRow, error) {
 		&i.Run.ExitCode,
 		&i.Run.Error,
 		&i.Run.TokenHash,
+		&i.Run.Interrupted,
+		&i.Run.OutputDeleted,
 		&i.Live,
-	)
-	return i, err
-}
-
-const handBackIssues = `-- name: HandBackIssues :exec
-UPDATE issues SET status = 'open', state = 'scheduled', attempts = greatest(attempts - 1, 0) WHERE id = ANY ($1::uuid[])
-`
-
-// They are due at once, and keep the time that they have waited.
-func (q *Queries) HandBackIssues(ctx context.Context, ids []uuid.UUID) error {
-	_, err := q.db.Exec(ctx, handBackIssues, ids)
-	return err
-}
-
-const latestOutcomes = `-- name: LatestOutcomes :many
-SELECT i.id, i.attempts,
-  coalesce(i.max_attempts, (SELECT a.max_attempts FROM agents a WHERE a.id = i.assigned_agent_id), 1)::integer AS max_attempts,
-  coalesce((SELECT coalesce(r.outcome::text, '') FROM runs r WHERE r.issue_id = i.id
-            ORDER BY r.finished_at DESC NULLS FIRST, r.id DESC LIMIT 1), 'handed_back')::text AS outcome
-FROM issues i WHERE i.id = ANY ($1::uuid[])
-`
-
-type LatestOutcomesRow struct {
-	ID          uuid.UUID
-	Attempts    int32
-	MaxAttempts int32
-	Outcome     string
-}
-
-// The outcome is empty while a run is unfinished.
-func (q *Queries) LatestOutcomes(ctx context.Context, ids []uuid.UUID) ([]LatestOutcomesRow, error) {
-	rows, err := q.db.Query(ctx, latestOutcomes, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []LatestOutcomesRow
-	for rows.Next() {
-		var i LatestOutcomesRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Attempts,
-			&i.MaxAttempts,
-			&i.Outcome,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const lockAbandonedRuns = `-- name: LockAbandonedRuns :many
-SELECT r.id, r.adapter_type, (r.lease_expires_at > clock())::boolean AS revoked,
-  (r.worker_id IS NULL AND r.deadline_at <= clock())::boolean AS timed_out
-FROM runs r
-WHERE r.finished_at IS NULL AND (r.lease_expires_at <= clock() OR r.worker_id IS NULL AND is_revoked(r.issue_id, r.agent_id))
-FOR NO KEY UPDATE SKIP LOCKED
-`
-
-type LockAbandonedRunsRow struct {
-	ID          uuid.UUID
-	AdapterType AdapterType
-	Revoked     bool
-	TimedOut    bool
-}
-
-// Runs whose lease ran out, and revoked runs that no worker is there to stop.
-func (q *Queries) LockAbandonedRuns(ctx context.Context) ([]LockAbandonedRunsRow, error) {
-	rows, err := q.db.Query(ctx, lockAbandonedRuns)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []LockAbandonedRunsRow
-	for rows.Next() {
-		var i LockAbandonedRunsRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.AdapterType,
-			&i.Revoked,
-			&i.TimedOut,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const lockAgentHealth = `-- name: LockAgentHealth :one
-SELECT failures, rests, resting_until, rate_limited, clock()::timestamptz AS now
-FROM agent_states WHERE agent_id = (SELECT s.agent_id FROM agent_states s WHERE s.agent_id = $1 FOR KEY SHARE SKIP LOCKED)
-FOR NO KEY UPDATE
-`
-
-type LockAgentHealthRow struct {
-	Failures     int32
-	Rests        int32
-	RestingUntil *time.Time
-	RateLimited  bool
-	Now          time.Time
-}
-
-// It waits for a claim, which is brief, but passes over an agent that an open transaction has deleted.
-func (q *Queries) LockAgentHealth(ctx context.Context, agentID uuid.UUID) (LockAgentHealthRow, error) {
-	row := q.db.QueryRow(ctx, lockAgentHealth, agentID)
-	var i LockAgentHealthRow
-	err := row.Scan(
-		&i.Failures,
-		&i.Rests,
-		&i.RestingUntil,
-		&i.RateLimited,
-		&i.Now,
 	)
 	return i, err
 }
@@ -299,28 +57,18 @@ func (q *Queries) LockRun(ctx context.Context, id uuid.UUID) error {
 	return err
 }
 
-const lockRunningIssues = `-- name: LockRunningIssues :many
-SELECT id FROM issues WHERE id = ANY ($1::uuid[]) AND status = 'in_progress' FOR NO KEY UPDATE SKIP LOCKED
+const meanRunSeconds = `-- name: MeanRunSeconds :one
+SELECT coalesce(avg(date_part('epoch', recent.finished_at - recent.started_at)), 0)::double precision
+FROM (SELECT f.id, f.company_id, f.agent_id, f.issue_id, f.worker_id, f.ready_at, f.started_at, f.deadline_at, f.lease_expires_at, f.finished_at, f.attempt, f.priority, f.adapter_type, f.outcome, f.exit_code, f.error, f.token_hash, f.interrupted, f.output_deleted FROM runs f WHERE f.agent_id = $1 AND f.finished_at IS NOT NULL ORDER BY f.finished_at DESC LIMIT 20) recent
+WHERE recent.issue_id IS NOT NULL AND recent.outcome IN ('succeeded', 'failed', 'timed_out')
 `
 
-func (q *Queries) LockRunningIssues(ctx context.Context, ids []uuid.UUID) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, lockRunningIssues, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []uuid.UUID
-	for rows.Next() {
-		var id uuid.UUID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+// Of the agent's last 20 runs. It is 0 without any.
+func (q *Queries) MeanRunSeconds(ctx context.Context, agentID uuid.UUID) (float64, error) {
+	row := q.db.QueryRow(ctx, meanRunSeconds, agentID)
+	var column_1 float64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const outputOfRun = `-- name: OutputOfRun :many
@@ -355,92 +103,8 @@ func (q *Queries) OutputOfRun(ctx context.Context, runID uuid.UUID, lastBytes in
 	return items, nil
 }
 
-const pruneTickRuns = `-- name: PruneTickRuns :exec
-DELETE FROM runs WHERE id = ANY (ARRAY(
-  SELECT r.id FROM runs r WHERE r.agent_id = $1 AND r.issue_id IS NULL AND r.finished_at IS NOT NULL
-  ORDER BY r.finished_at DESC OFFSET $2::integer))
-`
-
-func (q *Queries) PruneTickRuns(ctx context.Context, agentID uuid.UUID, keep int32) error {
-	_, err := q.db.Exec(ctx, pruneTickRuns, agentID, keep)
-	return err
-}
-
-const renewLeases = `-- name: RenewLeases :many
-UPDATE runs SET lease_expires_at = clock() + make_interval(secs => $1::double precision)
-WHERE id = ANY ($2::uuid[]) AND outcome IS NULL
-RETURNING id
-`
-
-func (q *Queries) RenewLeases(ctx context.Context, leaseSeconds float64, iDs []uuid.UUID) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, renewLeases, leaseSeconds, iDs)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []uuid.UUID
-	for rows.Next() {
-		var id uuid.UUID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const renewPulledRun = `-- name: RenewPulledRun :exec
-UPDATE runs SET lease_expires_at = least(deadline_at,
-  clock() + make_interval(secs => (SELECT a.lease_seconds FROM agents a WHERE a.id = runs.agent_id)))
-WHERE runs.id = $1
-`
-
-func (q *Queries) RenewPulledRun(ctx context.Context, id uuid.UUID) error {
-	_, err := q.db.Exec(ctx, renewPulledRun, id)
-	return err
-}
-
-const retryIssue = `-- name: RetryIssue :exec
-UPDATE issues SET status = 'open', state = 'scheduled',
-  retry_at = clock() + make_interval(secs => $1::double precision),
-  ready_at = clock() + make_interval(secs => $1::double precision)
-WHERE id = $2
-`
-
-func (q *Queries) RetryIssue(ctx context.Context, delaySeconds float64, iD uuid.UUID) error {
-	_, err := q.db.Exec(ctx, retryIssue, delaySeconds, iD)
-	return err
-}
-
-const revokedRuns = `-- name: RevokedRuns :many
-SELECT id FROM runs WHERE id = ANY ($1::uuid[]) AND is_revoked(issue_id, agent_id)
-`
-
-func (q *Queries) RevokedRuns(ctx context.Context, ids []uuid.UUID) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, revokedRuns, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []uuid.UUID
-	for rows.Next() {
-		var id uuid.UUID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const runsOfAgent = `-- name: RunsOfAgent :many
-SELECT r.id, r.company_id, r.agent_id, r.issue_id, r.worker_id, r.ready_at, r.started_at, r.deadline_at, r.lease_expires_at, r.finished_at, r.attempt, r.priority, r.adapter_type, r.outcome, r.exit_code, r.error, r.token_hash,
+SELECT r.id, r.company_id, r.agent_id, r.issue_id, r.worker_id, r.ready_at, r.started_at, r.deadline_at, r.lease_expires_at, r.finished_at, r.attempt, r.priority, r.adapter_type, r.outcome, r.exit_code, r.error, r.token_hash, r.interrupted, r.output_deleted,
   coalesce((SELECT number FROM issues WHERE id = r.issue_id), 0)::bigint AS issue_number,
   coalesce((SELECT title FROM issues WHERE id = r.issue_id), '')::text AS issue_title
 FROM runs r WHERE r.id = ANY (
@@ -483,6 +147,8 @@ func (q *Queries) RunsOfAgent(ctx context.Context, agentID uuid.UUID, pageSize i
 			&i.Run.ExitCode,
 			&i.Run.Error,
 			&i.Run.TokenHash,
+			&i.Run.Interrupted,
+			&i.Run.OutputDeleted,
 			&i.IssueNumber,
 			&i.IssueTitle,
 		); err != nil {
@@ -497,7 +163,7 @@ func (q *Queries) RunsOfAgent(ctx context.Context, agentID uuid.UUID, pageSize i
 }
 
 const runsOfIssue = `-- name: RunsOfIssue :many
-SELECT id, company_id, agent_id, issue_id, worker_id, ready_at, started_at, deadline_at, lease_expires_at, finished_at, attempt, priority, adapter_type, outcome, exit_code, error, token_hash FROM runs
+SELECT id, company_id, agent_id, issue_id, worker_id, ready_at, started_at, deadline_at, lease_expires_at, finished_at, attempt, priority, adapter_type, outcome, exit_code, error, token_hash, interrupted, output_deleted FROM runs
 WHERE issue_id = $1::uuid AND (started_at, id) < ($2::timestamptz, $3::uuid)
 ORDER BY started_at DESC, id DESC LIMIT $4::integer
 `
@@ -541,6 +207,8 @@ func (q *Queries) RunsOfIssue(ctx context.Context, arg RunsOfIssueParams) ([]Run
 			&i.ExitCode,
 			&i.Error,
 			&i.TokenHash,
+			&i.Interrupted,
+			&i.OutputDeleted,
 		); err != nil {
 			return nil, err
 		}
@@ -557,35 +225,12 @@ INSERT INTO run_output (run_id, position, company_id, text)
 SELECT chunk.run_id, chunk.position, r.company_id, chunk.text
 FROM (SELECT unnest($1::uuid[]) AS run_id, unnest($2::bigint[]) AS position, unnest($3::text[]) AS text) chunk,
   LATERAL (SELECT company_id FROM runs WHERE id = chunk.run_id AND outcome IS NULL OFFSET 0) r
-ON CONFLICT (run_id, position) DO UPDATE SET text = excluded.text
+ON CONFLICT (run_id, position) DO UPDATE SET text = excluded.text WHERE octet_length(excluded.text) > octet_length(run_output.text)
 `
 
-// A chunk may be sent twice, the second time longer. Output for a run that has ended is dropped.
+// A chunk may be sent twice, and the longer one counts. Output for a run that has ended is dropped.
 func (q *Queries) SaveOutput(ctx context.Context, runIDs []uuid.UUID, positions []int64, texts []string) error {
 	_, err := q.db.Exec(ctx, saveOutput, runIDs, positions, texts)
-	return err
-}
-
-const setAgentHealth = `-- name: SetAgentHealth :exec
-UPDATE agent_states SET failures = $2, rests = $3, resting_until = $4, rate_limited = $5 WHERE agent_id = $1
-`
-
-type SetAgentHealthParams struct {
-	AgentID      uuid.UUID
-	Failures     int32
-	Rests        int32
-	RestingUntil *time.Time
-	RateLimited  bool
-}
-
-func (q *Queries) SetAgentHealth(ctx context.Context, arg SetAgentHealthParams) error {
-	_, err := q.db.Exec(ctx, setAgentHealth,
-		arg.AgentID,
-		arg.Failures,
-		arg.Rests,
-		arg.RestingUntil,
-		arg.RateLimited,
-	)
 	return err
 }
 
@@ -598,26 +243,23 @@ func (q *Queries) TrimOutput(ctx context.Context, runID uuid.UUID, headEnd int64
 	return err
 }
 
-const unsettledIssues = `-- name: UnsettledIssues :many
-SELECT i.id FROM companies c,
-  LATERAL (SELECT id FROM issues WHERE company_id = c.id AND state = 'running' ORDER BY priority DESC, created_at, number OFFSET 0) i
-WHERE NOT EXISTS (SELECT FROM runs r WHERE r.issue_id = i.id AND r.outcome IS NULL OFFSET 0)
+const unfinishedRunStarts = `-- name: UnfinishedRunStarts :many
+SELECT started_at FROM runs WHERE agent_id = $1 AND finished_at IS NULL
 `
 
-// Issues that someone's transaction held when their run ended.
-func (q *Queries) UnsettledIssues(ctx context.Context) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, unsettledIssues)
+func (q *Queries) UnfinishedRunStarts(ctx context.Context, agentID uuid.UUID) ([]time.Time, error) {
+	rows, err := q.db.Query(ctx, unfinishedRunStarts, agentID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []uuid.UUID
+	var items []time.Time
 	for rows.Next() {
-		var id uuid.UUID
-		if err := rows.Scan(&id); err != nil {
+		var started_at time.Time
+		if err := rows.Scan(&started_at); err != nil {
 			return nil, err
 		}
-		items = append(items, id)
+		items = append(items, started_at)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -7,15 +7,29 @@ import (
 	"context"
 	"time"
 
+	"docket/internal/priority"
+	"docket/internal/recurrence"
 	"github.com/google/uuid"
 )
 
 const advanceSchedule = `-- name: AdvanceSchedule :exec
-UPDATE schedules SET next_at = $1::timestamptz, paused = $2 WHERE id = $3
+UPDATE schedules SET next_at = $1::timestamptz, next_wall = $2, paused = $3 WHERE id = $4
 `
 
-func (q *Queries) AdvanceSchedule(ctx context.Context, nextAt *time.Time, paused bool, iD uuid.UUID) error {
-	_, err := q.db.Exec(ctx, advanceSchedule, nextAt, paused, iD)
+type AdvanceScheduleParams struct {
+	NextAt   *time.Time
+	NextWall *time.Time
+	Paused   bool
+	ID       uuid.UUID
+}
+
+func (q *Queries) AdvanceSchedule(ctx context.Context, arg AdvanceScheduleParams) error {
+	_, err := q.db.Exec(ctx, advanceSchedule,
+		arg.NextAt,
+		arg.NextWall,
+		arg.Paused,
+		arg.ID,
+	)
 	return err
 }
 
@@ -26,6 +40,17 @@ UPDATE issues SET status = 'cancelled' WHERE id = ANY ($1::uuid[]) AND status = 
 func (q *Queries) CancelWaitingIssues(ctx context.Context, ids []uuid.UUID) error {
 	_, err := q.db.Exec(ctx, cancelWaitingIssues, ids)
 	return err
+}
+
+const countUnassignedSchedules = `-- name: CountUnassignedSchedules :one
+SELECT count(*) FROM schedules WHERE company_id = $1 AND assigned_agent_id IS NULL AND standing AND NOT paused AND next_at IS NOT NULL
+`
+
+func (q *Queries) CountUnassignedSchedules(ctx context.Context, companyID uuid.UUID) (int64, error) {
+	row := q.db.QueryRow(ctx, countUnassignedSchedules, companyID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
 }
 
 const deleteOccurrences = `-- name: DeleteOccurrences :exec
@@ -47,7 +72,7 @@ func (q *Queries) DeleteSchedule(ctx context.Context, id uuid.UUID) error {
 }
 
 const getSchedule = `-- name: GetSchedule :one
-SELECT id, company_id, title, description, priority, assigned_agent_id, cron, timezone, starts_at, ends_at, standing, catch_up, overlap, paused, next_at, created_at FROM schedules WHERE id = $1
+SELECT id, company_id, title, description, priority, assigned_agent_id, cron, timezone, starts_at, ends_at, standing, catch_up, overlap, paused, next_at, created_at, next_wall, every FROM schedules WHERE id = $1
 `
 
 func (q *Queries) GetSchedule(ctx context.Context, id uuid.UUID) (Schedule, error) {
@@ -70,114 +95,14 @@ func (q *Queries) GetSchedule(ctx context.Context, id uuid.UUID) (Schedule, erro
 		&i.Paused,
 		&i.NextAt,
 		&i.CreatedAt,
+		&i.NextWall,
+		&i.Every,
 	)
 	return i, err
-}
-
-const insertSchedule = `-- name: InsertSchedule :one
-INSERT INTO schedules (company_id, title, description, priority, assigned_agent_id, cron, timezone, standing, next_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, false, NULL)
-RETURNING id, company_id, title, description, priority, assigned_agent_id, cron, timezone, starts_at, ends_at, standing, catch_up, overlap, paused, next_at, created_at
-`
-
-type InsertScheduleParams struct {
-	CompanyID       uuid.UUID
-	Title           string
-	Description     string
-	Priority        Priority
-	AssignedAgentID *uuid.UUID
-	Cron            string
-	Timezone        string
-}
-
-func (q *Queries) InsertSchedule(ctx context.Context, arg InsertScheduleParams) (Schedule, error) {
-	row := q.db.QueryRow(ctx, insertSchedule,
-		arg.CompanyID,
-		arg.Title,
-		arg.Description,
-		arg.Priority,
-		arg.AssignedAgentID,
-		arg.Cron,
-		arg.Timezone,
-	)
-	var i Schedule
-	err := row.Scan(
-		&i.ID,
-		&i.CompanyID,
-		&i.Title,
-		&i.Description,
-		&i.Priority,
-		&i.AssignedAgentID,
-		&i.Cron,
-		&i.Timezone,
-		&i.StartsAt,
-		&i.EndsAt,
-		&i.Standing,
-		&i.CatchUp,
-		&i.Overlap,
-		&i.Paused,
-		&i.NextAt,
-		&i.CreatedAt,
-	)
-	return i, err
-}
-
-const listSchedules = `-- name: ListSchedules :many
-SELECT id, company_id, title, description, priority, assigned_agent_id, cron, timezone, starts_at, ends_at, standing, catch_up, overlap, paused, next_at, created_at FROM schedules WHERE company_id = $1 AND (created_at, id) < ($2::timestamptz, $3::uuid)
-ORDER BY created_at DESC, id DESC LIMIT $4::integer
-`
-
-type ListSchedulesParams struct {
-	CompanyID  uuid.UUID
-	BeforeTime time.Time
-	BeforeID   uuid.UUID
-	PageSize   int32
-}
-
-func (q *Queries) ListSchedules(ctx context.Context, arg ListSchedulesParams) ([]Schedule, error) {
-	rows, err := q.db.Query(ctx, listSchedules,
-		arg.CompanyID,
-		arg.BeforeTime,
-		arg.BeforeID,
-		arg.PageSize,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Schedule
-	for rows.Next() {
-		var i Schedule
-		if err := rows.Scan(
-			&i.ID,
-			&i.CompanyID,
-			&i.Title,
-			&i.Description,
-			&i.Priority,
-			&i.AssignedAgentID,
-			&i.Cron,
-			&i.Timezone,
-			&i.StartsAt,
-			&i.EndsAt,
-			&i.Standing,
-			&i.CatchUp,
-			&i.Overlap,
-			&i.Paused,
-			&i.NextAt,
-			&i.CreatedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const lockDueSchedule = `-- name: LockDueSchedule :one
-SELECT schedules.id, schedules.company_id, schedules.title, schedules.description, schedules.priority, schedules.assigned_agent_id, schedules.cron, schedules.timezone, schedules.starts_at, schedules.ends_at, schedules.standing, schedules.catch_up, schedules.overlap, schedules.paused, schedules.next_at, schedules.created_at, clock()::timestamptz AS now FROM schedules
+SELECT schedules.id, schedules.company_id, schedules.title, schedules.description, schedules.priority, schedules.assigned_agent_id, schedules.cron, schedules.timezone, schedules.starts_at, schedules.ends_at, schedules.standing, schedules.catch_up, schedules.overlap, schedules.paused, schedules.next_at, schedules.created_at, schedules.next_wall, schedules.every, clock()::timestamptz AS now FROM schedules
 WHERE standing AND NOT paused AND next_at <= clock() AND schedules.id <> ALL ($1::uuid[])
   -- Its issue's foreign keys must not wait for someone's open transaction.
   AND (SELECT true FROM companies c WHERE c.id = schedules.company_id FOR KEY SHARE SKIP LOCKED)
@@ -210,13 +135,15 @@ func (q *Queries) LockDueSchedule(ctx context.Context, exceptIds []uuid.UUID) (L
 		&i.Schedule.Paused,
 		&i.Schedule.NextAt,
 		&i.Schedule.CreatedAt,
+		&i.Schedule.NextWall,
+		&i.Schedule.Every,
 		&i.Now,
 	)
 	return i, err
 }
 
 const lockSchedule = `-- name: LockSchedule :one
-SELECT id, company_id, title, description, priority, assigned_agent_id, cron, timezone, starts_at, ends_at, standing, catch_up, overlap, paused, next_at, created_at FROM schedules WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, company_id, title, description, priority, assigned_agent_id, cron, timezone, starts_at, ends_at, standing, catch_up, overlap, paused, next_at, created_at, next_wall, every FROM schedules WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockSchedule(ctx context.Context, id uuid.UUID) (Schedule, error) {
@@ -239,6 +166,8 @@ func (q *Queries) LockSchedule(ctx context.Context, id uuid.UUID) (Schedule, err
 		&i.Paused,
 		&i.NextAt,
 		&i.CreatedAt,
+		&i.NextWall,
+		&i.Every,
 	)
 	return i, err
 }
@@ -253,66 +182,14 @@ func (q *Queries) LockScheduleTitle(ctx context.Context, companyID uuid.UUID, ti
 	return err
 }
 
-const lockTwinSchedules = `-- name: LockTwinSchedules :many
-SELECT id, company_id, title, description, priority, assigned_agent_id, cron, timezone, starts_at, ends_at, standing, catch_up, overlap, paused, next_at, created_at FROM schedules
-WHERE company_id = $1 AND title = $2::text AND description = $3::text AND priority = $4
-  AND assigned_agent_id IS NOT DISTINCT FROM $5 AND cron = $6 AND timezone = $7
-FOR NO KEY UPDATE
+const lockSeededIssues = `-- name: LockSeededIssues :exec
+SELECT FROM issues WHERE id = ANY (ARRAY(
+  SELECT o.issue_id FROM occurrences o WHERE o.schedule_id = $1 AND o.at > clock())) FOR NO KEY UPDATE
 `
 
-type LockTwinSchedulesParams struct {
-	CompanyID       uuid.UUID
-	Title           string
-	Description     string
-	Priority        Priority
-	AssignedAgentID *uuid.UUID
-	Cron            string
-	Timezone        string
-}
-
-func (q *Queries) LockTwinSchedules(ctx context.Context, arg LockTwinSchedulesParams) ([]Schedule, error) {
-	rows, err := q.db.Query(ctx, lockTwinSchedules,
-		arg.CompanyID,
-		arg.Title,
-		arg.Description,
-		arg.Priority,
-		arg.AssignedAgentID,
-		arg.Cron,
-		arg.Timezone,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Schedule
-	for rows.Next() {
-		var i Schedule
-		if err := rows.Scan(
-			&i.ID,
-			&i.CompanyID,
-			&i.Title,
-			&i.Description,
-			&i.Priority,
-			&i.AssignedAgentID,
-			&i.Cron,
-			&i.Timezone,
-			&i.StartsAt,
-			&i.EndsAt,
-			&i.Standing,
-			&i.CatchUp,
-			&i.Overlap,
-			&i.Paused,
-			&i.NextAt,
-			&i.CreatedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) LockSeededIssues(ctx context.Context, scheduleID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, lockSeededIssues, scheduleID)
+	return err
 }
 
 const occurrenceLog = `-- name: OccurrenceLog :many
@@ -358,11 +235,11 @@ func (q *Queries) OccurrenceLog(ctx context.Context, scheduleID uuid.UUID, befor
 }
 
 const occurrencesBetween = `-- name: OccurrencesBetween :many
-SELECT schedule_id, at, issue_id, skipped FROM occurrences WHERE schedule_id = $1 AND at BETWEEN $2 AND $3
+SELECT schedule_id, at, issue_id, skipped, wall FROM occurrences WHERE schedule_id = ANY ($1::uuid[]) AND at BETWEEN $2 AND $3
 `
 
-func (q *Queries) OccurrencesBetween(ctx context.Context, scheduleID uuid.UUID, since time.Time, until time.Time) ([]Occurrence, error) {
-	rows, err := q.db.Query(ctx, occurrencesBetween, scheduleID, since, until)
+func (q *Queries) OccurrencesBetween(ctx context.Context, scheduleIDs []uuid.UUID, since time.Time, until time.Time) ([]Occurrence, error) {
+	rows, err := q.db.Query(ctx, occurrencesBetween, scheduleIDs, since, until)
 	if err != nil {
 		return nil, err
 	}
@@ -375,6 +252,7 @@ func (q *Queries) OccurrencesBetween(ctx context.Context, scheduleID uuid.UUID, 
 			&i.At,
 			&i.IssueID,
 			&i.Skipped,
+			&i.Wall,
 		); err != nil {
 			return nil, err
 		}
@@ -400,9 +278,9 @@ func (q *Queries) PreviousIssueUnfinished(ctx context.Context, scheduleID uuid.U
 }
 
 const saveOccurrences = `-- name: SaveOccurrences :exec
-INSERT INTO occurrences AS o (schedule_id, at, issue_id, skipped)
-SELECT $1::uuid, unnest($2::timestamptz[]),
-  nullif(unnest($3::uuid[]), '00000000-0000-0000-0000-000000000000'), unnest($4::text[])
+INSERT INTO occurrences AS o (schedule_id, at, wall, issue_id, skipped)
+SELECT $1::uuid, unnest($2::timestamptz[]), unnest($3::timestamptz[]) AT TIME ZONE 'UTC',
+  nullif(unnest($4::uuid[]), '00000000-0000-0000-0000-000000000000'), unnest($5::text[])
 ON CONFLICT (schedule_id, at) DO UPDATE SET issue_id = excluded.issue_id, skipped = excluded.skipped
 WHERE o.issue_id IS NULL
 `
@@ -410,6 +288,7 @@ WHERE o.issue_id IS NULL
 type SaveOccurrencesParams struct {
 	ScheduleID uuid.UUID
 	Ats        []time.Time
+	Walls      []time.Time
 	IssueIDs   []uuid.UUID
 	Reasons    []string
 }
@@ -419,14 +298,181 @@ func (q *Queries) SaveOccurrences(ctx context.Context, arg SaveOccurrencesParams
 	_, err := q.db.Exec(ctx, saveOccurrences,
 		arg.ScheduleID,
 		arg.Ats,
+		arg.Walls,
 		arg.IssueIDs,
 		arg.Reasons,
 	)
 	return err
 }
 
+const saveSchedule = `-- name: SaveSchedule :one
+INSERT INTO schedules (id, company_id, title, description, priority, assigned_agent_id, cron, every, timezone,
+                       starts_at, ends_at, standing, catch_up, overlap, paused, next_at, next_wall, created_at)
+VALUES ($1, $2, $3::text, $4::text, $5, $6, $7, $8, $9,
+        $10::timestamptz, $11::timestamptz, $12, $13, $14, $15,
+        $16::timestamptz, $17, $18::timestamptz)
+ON CONFLICT (id) DO UPDATE SET title = excluded.title, description = excluded.description, priority = excluded.priority,
+  assigned_agent_id = excluded.assigned_agent_id, cron = excluded.cron, every = excluded.every, timezone = excluded.timezone,
+  starts_at = excluded.starts_at, ends_at = excluded.ends_at, standing = excluded.standing, catch_up = excluded.catch_up,
+  overlap = excluded.overlap, paused = excluded.paused, next_at = excluded.next_at, next_wall = excluded.next_wall
+RETURNING id, company_id, title, description, priority, assigned_agent_id, cron, timezone, starts_at, ends_at, standing, catch_up, overlap, paused, next_at, created_at, next_wall, every
+`
+
+type SaveScheduleParams struct {
+	ID              uuid.UUID
+	CompanyID       uuid.UUID
+	Title           string
+	Description     string
+	Priority        priority.Level
+	AssignedAgentID *uuid.UUID
+	Cron            string
+	Every           string
+	Timezone        string
+	StartsAt        *time.Time
+	EndsAt          *time.Time
+	Standing        bool
+	CatchUp         recurrence.CatchUp
+	Overlap         recurrence.Overlap
+	Paused          bool
+	NextAt          *time.Time
+	NextWall        *time.Time
+	CreatedAt       time.Time
+}
+
+func (q *Queries) SaveSchedule(ctx context.Context, arg SaveScheduleParams) (Schedule, error) {
+	row := q.db.QueryRow(ctx, saveSchedule,
+		arg.ID,
+		arg.CompanyID,
+		arg.Title,
+		arg.Description,
+		arg.Priority,
+		arg.AssignedAgentID,
+		arg.Cron,
+		arg.Every,
+		arg.Timezone,
+		arg.StartsAt,
+		arg.EndsAt,
+		arg.Standing,
+		arg.CatchUp,
+		arg.Overlap,
+		arg.Paused,
+		arg.NextAt,
+		arg.NextWall,
+		arg.CreatedAt,
+	)
+	var i Schedule
+	err := row.Scan(
+		&i.ID,
+		&i.CompanyID,
+		&i.Title,
+		&i.Description,
+		&i.Priority,
+		&i.AssignedAgentID,
+		&i.Cron,
+		&i.Timezone,
+		&i.StartsAt,
+		&i.EndsAt,
+		&i.Standing,
+		&i.CatchUp,
+		&i.Overlap,
+		&i.Paused,
+		&i.NextAt,
+		&i.CreatedAt,
+		&i.NextWall,
+		&i.Every,
+	)
+	return i, err
+}
+
+const scheduleSizes = `-- name: ScheduleSizes :many
+SELECT id, created_at, octet_length(description)::integer AS bytes FROM schedules
+WHERE company_id = $1 AND (created_at, id) < ($2::timestamptz, $3::uuid)
+ORDER BY created_at DESC, id DESC LIMIT $4::integer
+`
+
+type ScheduleSizesParams struct {
+	CompanyID  uuid.UUID
+	BeforeTime time.Time
+	BeforeID   uuid.UUID
+	PageSize   int32
+}
+
+type ScheduleSizesRow struct {
+	ID        uuid.UUID
+	CreatedAt time.Time
+	Bytes     int32
+}
+
+func (q *Queries) ScheduleSizes(ctx context.Context, arg ScheduleSizesParams) ([]ScheduleSizesRow, error) {
+	rows, err := q.db.Query(ctx, scheduleSizes,
+		arg.CompanyID,
+		arg.BeforeTime,
+		arg.BeforeID,
+		arg.PageSize,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ScheduleSizesRow
+	for rows.Next() {
+		var i ScheduleSizesRow
+		if err := rows.Scan(&i.ID, &i.CreatedAt, &i.Bytes); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const schedulesByID = `-- name: SchedulesByID :many
+SELECT id, company_id, title, description, priority, assigned_agent_id, cron, timezone, starts_at, ends_at, standing, catch_up, overlap, paused, next_at, created_at, next_wall, every FROM schedules WHERE id = ANY ($1::uuid[]) ORDER BY created_at DESC, id DESC
+`
+
+func (q *Queries) SchedulesByID(ctx context.Context, ids []uuid.UUID) ([]Schedule, error) {
+	rows, err := q.db.Query(ctx, schedulesByID, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Schedule
+	for rows.Next() {
+		var i Schedule
+		if err := rows.Scan(
+			&i.ID,
+			&i.CompanyID,
+			&i.Title,
+			&i.Description,
+			&i.Priority,
+			&i.AssignedAgentID,
+			&i.Cron,
+			&i.Timezone,
+			&i.StartsAt,
+			&i.EndsAt,
+			&i.Standing,
+			&i.CatchUp,
+			&i.Overlap,
+			&i.Paused,
+			&i.NextAt,
+			&i.CreatedAt,
+			&i.NextWall,
+			&i.Every,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const schedulesDueBy = `-- name: SchedulesDueBy :many
-SELECT id, company_id, title, description, priority, assigned_agent_id, cron, timezone, starts_at, ends_at, standing, catch_up, overlap, paused, next_at, created_at FROM schedules WHERE standing AND NOT paused AND next_at < $1::timestamptz AND company_id = $2
+SELECT id, company_id, title, description, priority, assigned_agent_id, cron, timezone, starts_at, ends_at, standing, catch_up, overlap, paused, next_at, created_at, next_wall, every FROM schedules WHERE standing AND NOT paused AND next_at < $1::timestamptz AND company_id = $2
 ORDER BY next_at LIMIT $3::integer
 `
 
@@ -456,6 +502,8 @@ func (q *Queries) SchedulesDueBy(ctx context.Context, until time.Time, companyID
 			&i.Paused,
 			&i.NextAt,
 			&i.CreatedAt,
+			&i.NextWall,
+			&i.Every,
 		); err != nil {
 			return nil, err
 		}
@@ -467,21 +515,58 @@ func (q *Queries) SchedulesDueBy(ctx context.Context, until time.Time, companyID
 	return items, nil
 }
 
+const schedulesOfIssues = `-- name: SchedulesOfIssues :many
+SELECT issue_id::uuid, schedule_id FROM occurrences WHERE issue_id = ANY ($1::uuid[])
+`
+
+type SchedulesOfIssuesRow struct {
+	IssueID    uuid.UUID
+	ScheduleID uuid.UUID
+}
+
+func (q *Queries) SchedulesOfIssues(ctx context.Context, issueIds []uuid.UUID) ([]SchedulesOfIssuesRow, error) {
+	rows, err := q.db.Query(ctx, schedulesOfIssues, issueIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SchedulesOfIssuesRow
+	for rows.Next() {
+		var i SchedulesOfIssuesRow
+		if err := rows.Scan(&i.IssueID, &i.ScheduleID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const seededIssues = `-- name: SeededIssues :many
-SELECT o.at, i.id, i.number FROM occurrences o, LATERAL (
-  SELECT id, number FROM issues
+SELECT o.at, i.id, i.number, i.title::text AS title, md5(i.description)::text AS description_md5, i.priority, i.assigned_agent_id, i.due_at,
+  ARRAY(SELECT DISTINCT e.action FROM events e WHERE e.issue_id = i.id AND e.actor NOT LIKE '% (schedule)')::text[] AS edited
+FROM occurrences o, LATERAL (
+  SELECT id, number, company_id, title, description, priority, status, assigned_agent_id, due_at, created_at, created_by, idempotency_key, pinned_at, max_attempts, state, ready_at, retry_at, attempts, finished_at, deferrals FROM issues
   WHERE id = o.issue_id AND status = 'open' AND created_at < o.at
     AND NOT EXISTS (SELECT FROM runs r WHERE r.issue_id = issues.id OFFSET 0) OFFSET 0) i
 WHERE o.schedule_id = $1 AND o.at > clock() - interval '31 days' ORDER BY o.at
 `
 
 type SeededIssuesRow struct {
-	At     time.Time
-	ID     uuid.UUID
-	Number int64
+	At              time.Time
+	ID              uuid.UUID
+	Number          int64
+	Title           string
+	DescriptionMd5  string
+	Priority        priority.Level
+	AssignedAgentID *uuid.UUID
+	DueAt           *time.Time
+	Edited          []string
 }
 
-// Issues made ahead of their time that are still waiting, and have never run.
+// Issues made ahead of their time that are still waiting, and have never run, with the fields that a person has changed.
 func (q *Queries) SeededIssues(ctx context.Context, scheduleID uuid.UUID) ([]SeededIssuesRow, error) {
 	rows, err := q.db.Query(ctx, seededIssues, scheduleID)
 	if err != nil {
@@ -491,7 +576,17 @@ func (q *Queries) SeededIssues(ctx context.Context, scheduleID uuid.UUID) ([]See
 	var items []SeededIssuesRow
 	for rows.Next() {
 		var i SeededIssuesRow
-		if err := rows.Scan(&i.At, &i.ID, &i.Number); err != nil {
+		if err := rows.Scan(
+			&i.At,
+			&i.ID,
+			&i.Number,
+			&i.Title,
+			&i.DescriptionMd5,
+			&i.Priority,
+			&i.AssignedAgentID,
+			&i.DueAt,
+			&i.Edited,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -502,95 +597,68 @@ func (q *Queries) SeededIssues(ctx context.Context, scheduleID uuid.UUID) ([]See
 	return items, nil
 }
 
-const takenOccurrences = `-- name: TakenOccurrences :many
-SELECT schedule_id, at FROM occurrences WHERE schedule_id = ANY ($1::uuid[]) AND at BETWEEN $2 AND $3
+const twinSchedules = `-- name: TwinSchedules :many
+SELECT id, company_id, title, description, priority, assigned_agent_id, cron, timezone, starts_at, ends_at, standing, catch_up, overlap, paused, next_at, created_at, next_wall, every FROM schedules
+WHERE company_id = $1 AND title = $2::text AND description = $3::text AND priority = $4
+  AND assigned_agent_id IS NOT DISTINCT FROM $5 AND cron = $6 AND every = $7 AND timezone = $8
+ORDER BY created_at, id LIMIT 20
 `
 
-type TakenOccurrencesRow struct {
-	ScheduleID uuid.UUID
-	At         time.Time
-}
-
-func (q *Queries) TakenOccurrences(ctx context.Context, scheduleIDs []uuid.UUID, since time.Time, until time.Time) ([]TakenOccurrencesRow, error) {
-	rows, err := q.db.Query(ctx, takenOccurrences, scheduleIDs, since, until)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []TakenOccurrencesRow
-	for rows.Next() {
-		var i TakenOccurrencesRow
-		if err := rows.Scan(&i.ScheduleID, &i.At); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const updateSchedule = `-- name: UpdateSchedule :one
-UPDATE schedules SET title = $1::text, description = $2::text, priority = $3,
-  assigned_agent_id = $4, cron = $5, timezone = $6,
-  starts_at = $7::timestamptz, ends_at = $8::timestamptz, standing = $9,
-  catch_up = $10, overlap = $11, paused = $12, next_at = $13::timestamptz
-WHERE id = $14 RETURNING id, company_id, title, description, priority, assigned_agent_id, cron, timezone, starts_at, ends_at, standing, catch_up, overlap, paused, next_at, created_at
-`
-
-type UpdateScheduleParams struct {
+type TwinSchedulesParams struct {
+	CompanyID       uuid.UUID
 	Title           string
 	Description     string
-	Priority        Priority
+	Priority        priority.Level
 	AssignedAgentID *uuid.UUID
 	Cron            string
+	Every           string
 	Timezone        string
-	StartsAt        *time.Time
-	EndsAt          *time.Time
-	Standing        bool
-	CatchUp         CatchUp
-	Overlap         Overlap
-	Paused          bool
-	NextAt          *time.Time
-	ID              uuid.UUID
 }
 
-func (q *Queries) UpdateSchedule(ctx context.Context, arg UpdateScheduleParams) (Schedule, error) {
-	row := q.db.QueryRow(ctx, updateSchedule,
+func (q *Queries) TwinSchedules(ctx context.Context, arg TwinSchedulesParams) ([]Schedule, error) {
+	rows, err := q.db.Query(ctx, twinSchedules,
+		arg.CompanyID,
 		arg.Title,
 		arg.Description,
 		arg.Priority,
 		arg.AssignedAgentID,
 		arg.Cron,
+		arg.Every,
 		arg.Timezone,
-		arg.StartsAt,
-		arg.EndsAt,
-		arg.Standing,
-		arg.CatchUp,
-		arg.Overlap,
-		arg.Paused,
-		arg.NextAt,
-		arg.ID,
 	)
-	var i Schedule
-	err := row.Scan(
-		&i.ID,
-		&i.CompanyID,
-		&i.Title,
-		&i.Description,
-		&i.Priority,
-		&i.AssignedAgentID,
-		&i.Cron,
-		&i.Timezone,
-		&i.StartsAt,
-		&i.EndsAt,
-		&i.Standing,
-		&i.CatchUp,
-		&i.Overlap,
-		&i.Paused,
-		&i.NextAt,
-		&i.CreatedAt,
-	)
-	return i, err
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Schedule
+	for rows.Next() {
+		var i Schedule
+		if err := rows.Scan(
+			&i.ID,
+			&i.CompanyID,
+			&i.Title,
+			&i.Description,
+			&i.Priority,
+			&i.AssignedAgentID,
+			&i.Cron,
+			&i.Timezone,
+			&i.StartsAt,
+			&i.EndsAt,
+			&i.Standing,
+			&i.CatchUp,
+			&i.Overlap,
+			&i.Paused,
+			&i.NextAt,
+			&i.CreatedAt,
+			&i.NextWall,
+			&i.Every,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

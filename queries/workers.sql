@@ -1,9 +1,3 @@
--- name: SaveWorker :exec
-INSERT INTO workers (id, host, pid, run_as, isolated, slots, running, ticks, tick_seconds)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-ON CONFLICT (id) DO UPDATE SET
-  running = excluded.running, ticks = excluded.ticks, tick_seconds = excluded.tick_seconds, seen_at = clock();
-
 -- name: DeleteWorker :exec
 DELETE FROM workers WHERE id = $1;
 
@@ -12,7 +6,16 @@ DELETE FROM workers WHERE seen_at < clock() - interval '1 day';
 
 -- name: ListWorkers :many
 SELECT sqlc.embed(w), EXISTS (SELECT FROM live_workers l WHERE l.id = w.id) AS live
-FROM workers w ORDER BY live DESC, w.started_at DESC LIMIT 100;
+FROM workers w ORDER BY live DESC, w.started_at DESC LIMIT 1000;
 
--- name: LiveWorkers :many
-SELECT * FROM live_workers;
+-- name: SaveWorker :exec
+INSERT INTO workers (id, host, pid, run_as, isolated, why_unconfined, slots, running, ticks, tick_seconds)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+ON CONFLICT (id) DO UPDATE SET
+  running = excluded.running, ticks = excluded.ticks, tick_seconds = excluded.tick_seconds, seen_at = clock();
+
+-- name: UnconfinedAllowed :one
+SELECT allow_unconfined FROM instance;
+
+-- name: AllowUnconfined :execrows
+UPDATE instance SET allow_unconfined = @allow WHERE allow_unconfined <> @allow;

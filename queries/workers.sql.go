@@ -9,6 +9,18 @@ import (
 	"github.com/google/uuid"
 )
 
+const allowUnconfined = `-- name: AllowUnconfined :execrows
+UPDATE instance SET allow_unconfined = $1 WHERE allow_unconfined <> $1
+`
+
+func (q *Queries) AllowUnconfined(ctx context.Context, allow bool) (int64, error) {
+	result, err := q.db.Exec(ctx, allowUnconfined, allow)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const deleteWorker = `-- name: DeleteWorker :exec
 DELETE FROM workers WHERE id = $1
 `
@@ -28,8 +40,8 @@ func (q *Queries) ForgetDeadWorkers(ctx context.Context) error {
 }
 
 const listWorkers = `-- name: ListWorkers :many
-SELECT w.id, w.host, w.pid, w.run_as, w.isolated, w.slots, w.running, w.ticks, w.tick_seconds, w.started_at, w.seen_at, EXISTS (SELECT FROM live_workers l WHERE l.id = w.id) AS live
-FROM workers w ORDER BY live DESC, w.started_at DESC LIMIT 100
+SELECT w.id, w.host, w.pid, w.run_as, w.isolated, w.slots, w.running, w.ticks, w.tick_seconds, w.started_at, w.seen_at, w.why_unconfined, EXISTS (SELECT FROM live_workers l WHERE l.id = w.id) AS live
+FROM workers w ORDER BY live DESC, w.started_at DESC LIMIT 1000
 `
 
 type ListWorkersRow struct {
@@ -58,6 +70,7 @@ func (q *Queries) ListWorkers(ctx context.Context) ([]ListWorkersRow, error) {
 			&i.Worker.TickSeconds,
 			&i.Worker.StartedAt,
 			&i.Worker.SeenAt,
+			&i.Worker.WhyUnconfined,
 			&i.Live,
 		); err != nil {
 			return nil, err
@@ -70,59 +83,24 @@ func (q *Queries) ListWorkers(ctx context.Context) ([]ListWorkersRow, error) {
 	return items, nil
 }
 
-const liveWorkers = `-- name: LiveWorkers :many
-SELECT id, host, pid, run_as, isolated, slots, running, ticks, tick_seconds, started_at, seen_at FROM live_workers
-`
-
-func (q *Queries) LiveWorkers(ctx context.Context) ([]LiveWorker, error) {
-	rows, err := q.db.Query(ctx, liveWorkers)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []LiveWorker
-	for rows.Next() {
-		var i LiveWorker
-		if err := rows.Scan(
-			&i.ID,
-			&i.Host,
-			&i.PID,
-			&i.RunAs,
-			&i.Isolated,
-			&i.Slots,
-			&i.Running,
-			&i.Ticks,
-			&i.TickSeconds,
-			&i.StartedAt,
-			&i.SeenAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const saveWorker = `-- name: SaveWorker :exec
-INSERT INTO workers (id, host, pid, run_as, isolated, slots, running, ticks, tick_seconds)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO workers (id, host, pid, run_as, isolated, why_unconfined, slots, running, ticks, tick_seconds)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 ON CONFLICT (id) DO UPDATE SET
   running = excluded.running, ticks = excluded.ticks, tick_seconds = excluded.tick_seconds, seen_at = clock()
 `
 
 type SaveWorkerParams struct {
-	ID          uuid.UUID
-	Host        string
-	PID         int32
-	RunAs       string
-	Isolated    bool
-	Slots       int32
-	Running     int32
-	Ticks       int64
-	TickSeconds float64
+	ID            uuid.UUID
+	Host          string
+	PID           int32
+	RunAs         string
+	Isolated      bool
+	WhyUnconfined string
+	Slots         int32
+	Running       int32
+	Ticks         int64
+	TickSeconds   float64
 }
 
 func (q *Queries) SaveWorker(ctx context.Context, arg SaveWorkerParams) error {
@@ -132,10 +110,22 @@ func (q *Queries) SaveWorker(ctx context.Context, arg SaveWorkerParams) error {
 		arg.PID,
 		arg.RunAs,
 		arg.Isolated,
+		arg.WhyUnconfined,
 		arg.Slots,
 		arg.Running,
 		arg.Ticks,
 		arg.TickSeconds,
 	)
 	return err
+}
+
+const unconfinedAllowed = `-- name: UnconfinedAllowed :one
+SELECT allow_unconfined FROM instance
+`
+
+func (q *Queries) UnconfinedAllowed(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, unconfinedAllowed)
+	var allow_unconfined bool
+	err := row.Scan(&allow_unconfined)
+	return allow_unconfined, err
 }

@@ -23,10 +23,18 @@ type asset struct {
 	plain, zipped    []byte
 }
 
+// The order matters: a later style wins, and htmx must be there before the scripts that listen to it.
+var (
+	styles = []string{"vendor/*.css", "css/tokens.css", "css/layout.css", "css/controls.css", "css/overlays.css",
+		"css/tables.css", "css/content.css", "css/charts.css", "css/calendar.css", "css/issue-list.css", "css/issue.css"}
+	scripts = []string{"vendor/*.js", "js/page.js", "js/repeats.js", "js/failures.js", "js/live.js",
+		"js/selection.js", "js/keys.js", "js/charts.js", "js/forms.js", "js/drafts.js"}
+)
+
 var assets = sync.OnceValue(func() map[string]asset {
 	return map[string]asset{
-		"app.css":   build("app.css", "text/css; charset=utf-8", "vendor/*.css", "css/*.css"),
-		"app.js":    build("app.js", "text/javascript; charset=utf-8", "vendor/*.js", "js/*.js"),
+		"app.css":   build("app.css", "text/css; charset=utf-8", styles...),
+		"app.js":    build("app.js", "text/javascript; charset=utf-8", scripts...),
 		"icons.svg": build("icons.svg", "image/svg+xml", "icons.svg"),
 		"logo.svg":  build("logo.svg", "image/svg+xml", "logo.svg"),
 	}
@@ -44,7 +52,12 @@ func build(name, contentType string, patterns ...string) asset {
 	writer := gzip.NewWriter(&zipped)
 	_, _ = writer.Write(plain.Bytes()) // a buffer takes everything
 	_ = writer.Close()
-	return asset{fmt.Sprintf("/static/%.6x/%s", sha256.Sum256(plain.Bytes()), name), contentType, plain.Bytes(), zipped.Bytes()}
+	return asset{
+		url:         fmt.Sprintf("/static/%.6x/%s", sha256.Sum256(plain.Bytes()), name),
+		contentType: contentType,
+		plain:       plain.Bytes(),
+		zipped:      zipped.Bytes(),
+	}
 }
 
 // URL returns the address of an asset.

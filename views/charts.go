@@ -2,9 +2,10 @@ package views
 
 import (
 	"math"
+	"slices"
 	"time"
 
-	"docket/internal/depth"
+	"docket/internal/wire"
 	"docket/internal/words"
 )
 
@@ -22,7 +23,7 @@ type series struct {
 	Values []*float64 `json:"values"`
 }
 
-func chartOf(history depth.History, lines []series, values func(depth.Point) []*float64) chart {
+func chartOf(history wire.History, lines []series, values func(wire.Point) []*float64) chart {
 	c := chart{Series: lines}
 	points := history.Items
 	for at := history.From; !at.After(history.To); at = at.Add(time.Duration(history.StepSeconds) * time.Second) {
@@ -44,22 +45,22 @@ func priorityLines() []series {
 
 // ChartView is the choice of what the charts show, as the address holds it.
 type ChartView struct {
-	Range string `query:"range"`
-	Agent string `query:"agent"`
-	Count string `query:"count"` // "open" for all open issues, or else the ready ones
-	Wait  string `query:"wait"`  // "p95", or else the median
+	Range string
+	Agent string
+	Count string // "open" for all open issues, or else the ready ones
+	Wait  string // "p95", or else the median
 }
 
-func (v ChartView) depthAt(point depth.Point) depth.Levels[float64] {
+func (v ChartView) depthAt(point wire.Point) wire.Levels[float64] {
 	return pick(v.Count == "open", point.Open, point.Ready)
 }
 
-func (v ChartView) waitAt(point depth.Point) depth.Seconds {
+func (v ChartView) waitAt(point wire.Point) wire.Seconds {
 	return pick(v.Wait == "p95", point.P95, point.Median)
 }
 
-func (v ChartView) depthChart(history depth.History) chart {
-	c := chartOf(history, priorityLines(), func(point depth.Point) []*float64 {
+func (v ChartView) depthChart(history wire.History) chart {
+	c := chartOf(history, priorityLines(), func(point wire.Point) []*float64 {
 		levels := v.depthAt(point)
 		return []*float64{&levels.Critical, &levels.High, &levels.Medium, &levels.Low}
 	})
@@ -67,34 +68,37 @@ func (v ChartView) depthChart(history depth.History) chart {
 	return c
 }
 
-func perMinute(n int64, point depth.Point) float64 {
+func perMinute(n int64, point wire.Point) float64 {
 	return math.Round(float64(n)/float64(point.Minutes)*100) / 100
 }
 
-func flowChart(history depth.History) chart {
-	return chartOf(history, []series{{Label: "Arrived", Colour: "accent"}, {Label: "Completed", Colour: "good"}}, func(point depth.Point) []*float64 {
+func flowChart(history wire.History) chart {
+	return chartOf(history, []series{{Label: "Arrived", Colour: "accent"}, {Label: "Completed", Colour: "good"}}, func(point wire.Point) []*float64 {
 		return []*float64{new(perMinute(point.Arrived, point)), new(perMinute(point.Completed, point))}
 	})
 }
 
-func (v ChartView) waitChart(history depth.History) chart {
-	c := chartOf(history, priorityLines(), func(point depth.Point) []*float64 { return v.waitAt(point).All() })
+func (v ChartView) waitChart(history wire.History) chart {
+	c := chartOf(history, priorityLines(), func(point wire.Point) []*float64 { return v.waitAt(point).All() })
 	c.Unit = "seconds"
 	return c
 }
 
-// trend says in words whether the queue grew over the range.
-func (v ChartView) trend(history depth.History) string {
+// trend says in words how the queue has moved since its last peak or trough, whichever came later.
+func (v ChartView) trend(history wire.History) string {
 	if len(history.Items) < 2 {
 		return ""
 	}
-	total := func(point depth.Point) int64 {
+	totals := make([]int64, len(history.Items))
+	for i, point := range history.Items {
 		levels := v.depthAt(point)
-		return int64(math.Round(levels.Critical + levels.High + levels.Medium + levels.Low))
+		totals[i] = int64(math.Round(levels.Critical + levels.High + levels.Medium + levels.Low))
 	}
-	first, last := total(history.Items[0]), total(history.Items[len(history.Items)-1])
-	if first == last {
-		return "Level at " + words.Number(last)
+	now, peak, trough := totals[len(totals)-1], slices.Max(totals), slices.Min(totals)
+	for _, total := range slices.Backward(totals) {
+		if total != now && (total == peak || total == trough) {
+			return pick(now > total, "Up", "Down") + " from " + words.Number(total) + " to " + words.Number(now)
+		}
 	}
-	return pick(last > first, "Up", "Down") + " from " + words.Number(first) + " to " + words.Number(last)
+	return "Level at " + words.Number(now)
 }

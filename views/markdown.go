@@ -4,8 +4,6 @@ import (
 	"context"
 	"html"
 	"io"
-	"regexp"
-	"strings"
 
 	"github.com/a-h/templ"
 	"github.com/yuin/goldmark"
@@ -64,26 +62,15 @@ func (fitToPage) Transform(document *ast.Document, _ text.Reader, _ parser.Conte
 	}
 }
 
-// maxMarkup bounds the work of parsing, which grows with the square of some nestings.
-const maxMarkup = 5000
-
+// prose shows Markdown. Text that would take undue work or room to render is shown as it was written.
 func prose(source string) templ.Component {
 	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error {
-		marks := 0
-		for _, c := range []byte(source) {
-			if strings.IndexByte("*_[<>`|~", c) >= 0 {
-				marks++
-			}
-		}
-		if marks > maxMarkup {
+		rendered := cappedBuffer{room: 4096 + maxGrowth*len(source)}
+		if !cheapToParse(source) || markdown.Convert([]byte(source), &rendered) != nil {
 			_, err := io.WriteString(w, "<pre>"+html.EscapeString(source)+"</pre>")
 			return err
 		}
-		return markdown.Convert([]byte(source), w)
+		_, err := w.Write(rendered.content)
+		return err
 	})
 }
-
-var terminalCodes = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))`)
-
-// plainOutput drops the colours and cursor moves that a page cannot show.
-func plainOutput(output string) string { return terminalCodes.ReplaceAllString(output, "") }

@@ -4,14 +4,12 @@ package views
 import (
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
 	"docket/internal/access"
 	"docket/internal/accounts"
 	"docket/internal/companies"
-	"docket/internal/fault"
 	"docket/internal/words"
 )
 
@@ -63,8 +61,10 @@ func (p Page) With(pairs ...string) string {
 
 func withQuery(path string, query url.Values, pairs ...string) string {
 	for i := 0; i < len(pairs); i += 2 {
-		if query.Set(pairs[i], pairs[i+1]); pairs[i+1] == "" {
-			query.Del(pairs[i])
+		name, value := pairs[i], pairs[i+1]
+		query.Del(name)
+		if value != "" {
+			query.Set(name, value)
 		}
 	}
 	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
@@ -103,37 +103,7 @@ func (p Page) Relative(t time.Time) string {
 // Both writes a time and how far off it is, for a sentence.
 func (p Page) Both(t time.Time) string { return p.When(t) + " (" + p.Relative(t) + ")" }
 
-// Typed writes a time as a field reads it back.
-func Typed(t *time.Time, zone *time.Location) string {
-	if t == nil {
-		return ""
-	}
-	return t.In(zone).Format("2006-01-02 15:04")
-}
-
-// Faults are the reasons for which a form was refused.
-type Faults []*fault.Error
-
-// Of returns the first message for a field.
-func (f Faults) Of(field string) string {
-	for _, each := range f {
-		if each.Field == field || strings.HasSuffix(each.Field, "."+field) {
-			return each.Message
-		}
-	}
-	return ""
-}
-
-// besides returns the messages that none of the given fields will show.
-func (f Faults) besides(fields ...string) (messages []string) {
-	for _, each := range f {
-		if !slices.ContainsFunc(fields, func(field string) bool { return Faults{each}.Of(field) != "" }) {
-			messages = append(messages, each.Message)
-		}
-	}
-	return messages
-}
-
+// pick is a conditional expression, for templates.
 func pick[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes

@@ -10,9 +10,9 @@ import (
 	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
+	"docket/internal/access"
 	"docket/internal/fixture"
 	"docket/internal/queue"
-	"docket/queries"
 	"docket/web"
 )
 
@@ -70,8 +70,8 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 	}
 	elsewhere := s
 	elsewhere.World = &fixture.World{T: t, Store: s.Store, Company: s.AddCompany("Elsewhere")}
-	people := map[string]client{"stranger": {session: elsewhere.person(queries.RoleAdmin).session, token: elsewhere.bearer(queries.RoleAdmin).token}, "nobody": {}}
-	for _, role := range []queries.Role{"owner", "admin", "member", "viewer"} {
+	people := map[string]client{"stranger": {session: elsewhere.person(access.RoleAdmin).session, token: elsewhere.bearer(access.RoleAdmin).token}, "nobody": {}}
+	for _, role := range []access.Role{"owner", "admin", "member", "viewer"} {
 		people[string(role)] = client{session: s.person(role).session, token: s.bearer(role).token}
 	}
 	s.Exec("CREATE TABLE all_sessions AS TABLE sessions")
@@ -171,7 +171,7 @@ func (s site) furnish(route string) (path, agentToken string) {
 func TestOnlyAnOwnerSetsOrSeesWhatAgentsRun(t *testing.T) {
 	s := newSite(t)
 	id := s.Agent("a", "shell", `{"command": "secret-command", "env": {"KEY": "secret-value"}}`)
-	path, admin := "/api/agents/"+id.String(), s.bearer(queries.RoleAdmin)
+	path, admin := "/api/agents/"+id.String(), s.bearer(access.RoleAdmin)
 	for _, c := range []client{admin, s.asAgent(id)} {
 		for _, change := range []string{`{"adapter_config": {"command": "id"}}`, `{"adapter_config": {"url": "http://x"}}`, `{"adapter_config": {"env": null}}`, `{"adapter_type": "pull"}`} {
 			c.do("PATCH "+path, change).expect(403)
@@ -180,7 +180,7 @@ func TestOnlyAnOwnerSetsOrSeesWhatAgentsRun(t *testing.T) {
 	admin.do("POST /api/companies/~/agents", `{"name": "b", "adapter_type": "shell", "adapter_config": {"command": "id"}}`).expect(403)
 	fixture.Equal(t, admin.do("PATCH "+path, `{"adapter_config": {"max_attempts": 5}}`).expect(200).field("adapter_config"), `{"max_attempts":5}`)
 
-	person, page := s.person(queries.RoleAdmin), "/c/~/agents/"+id.String()
+	person, page := s.person(access.RoleAdmin), "/c/~/agents/"+id.String()
 	person.do("POST "+page+"/edit", form("name", "a", "command", "id")).expect(403)
 	person.do("POST "+page+"/edit", form("name", "a", "max_attempts", "1 000", "timeout_seconds", "1.5 Hours")).expect(303)
 	s.Expect("1000 5400", "SELECT max_attempts || ' ' || timeout_seconds FROM agents")
@@ -188,7 +188,7 @@ func TestOnlyAnOwnerSetsOrSeesWhatAgentsRun(t *testing.T) {
 		fixture.Equal(t, strings.Contains(person.do("GET "+seen, "").expect(200).body, "secret-"), false)
 	}
 
-	owner := s.bearer(queries.RoleOwner)
+	owner := s.bearer(access.RoleOwner)
 	shown := owner.do("PATCH "+path, `{"adapter_config": {"env": {"KEY": "********", "NEW": "x"}, "max_attempts": null, "timeout_seconds": null}}`).expect(200, "secret-command")
 	fixture.Equal(t, shown.field("adapter_config", "env"), `{"KEY":"********","NEW":"********"}`)
 	s.Expect(`{"env": {"KEY": "secret-value", "NEW": "x"}, "command": "secret-command"}`, "SELECT adapter_config FROM agents")
@@ -219,7 +219,7 @@ func TestARunTokenEndsWithItsRun(t *testing.T) {
 
 func TestAnotherOriginCannotPost(t *testing.T) {
 	s := newSite(t)
-	owner := s.person(queries.RoleOwner)
+	owner := s.person(access.RoleOwner)
 	for _, header := range []http.Header{{"Origin": {"https://evil.example"}}, {"Sec-Fetch-Site": {"cross-site"}}, {"Sec-Fetch-Site": {"same-site"}}} {
 		owner.header = header
 		owner.do("POST /c/~/issues/new", form("title", "x")).expect(403, "another site")
@@ -229,7 +229,7 @@ func TestAnotherOriginCannotPost(t *testing.T) {
 
 func TestBehindATLSProxy(t *testing.T) {
 	s := newSite(t, func(c *web.Config) { c.PublicURL = "https://docket.example.com" })
-	owner := s.person(queries.RoleOwner)
+	owner := s.person(access.RoleOwner)
 	owner.header = http.Header{"Origin": {"https://docket.example.com"}} // and a Host that the proxy has rewritten
 	fixture.Contains(t, owner.do("POST /login", form("email", "owner@example.com", "password", password)).expect(303).header.Get("Set-Cookie"), "Secure", "HttpOnly")
 	owner.do("POST /c/~/admin/invitations", "role=viewer").expect(200, "https://docket.example.com/invitation/")

@@ -5,9 +5,10 @@ import (
 
 	"github.com/a-h/templ"
 
+	"docket/internal/access"
 	"docket/internal/accounts"
+	"docket/internal/edits"
 	"docket/internal/fault"
-	"docket/queries"
 	"docket/views"
 )
 
@@ -17,29 +18,23 @@ func (v *visit) enter(session, path, message string) error {
 }
 
 func (s *server) signIn(v *visit) error {
-	form := views.SignInForm{Next: v.value("next")}
-	var refused error
-	if v.posted() {
-		if err := v.bind(&form); err != nil {
-			return err
-		}
-		var session string
-		if session, refused = s.Accounts.SignIn(v.ctx, form.Email, form.Password, v.http.RealIP()); refused == nil {
-			return v.enter(session, localPath(form.Next, "/"), "")
-		}
-	}
 	hasOwner, err := s.Accounts.HasOwner(v.ctx)
 	if err != nil {
 		return err
 	}
-	page := func(faults views.Faults) templ.Component { return views.SignIn(v.Page, form, faults, hasOwner) }
-	if fault.Is(refused, fault.TooMany) {
-		v.http.Response().Header().Set("Retry-After", "60")
-		return v.write(http.StatusTooManyRequests, page(fault.All(refused)), false)
-	}
-	return v.form(refused, page)
+	page := func(form views.Form) templ.Component { return views.SignIn(v.Page, form, hasOwner) }
+	return v.handleForm(newForm(edits.Fields{"next": v.value("next")}), page, func(form *views.Form) error {
+		session, err := s.Accounts.SignIn(v.ctx, form.Fields["email"], form.Fields["password"], v.http.RealIP())
+		if fault.Is(err, fault.TooMany) {
+			form.Faults = fault.All(err)
+			v.http.Response().Header().Set("Retry-After", "60")
+			return v.write(http.StatusTooManyRequests, page(*form), false)
+		} else if err != nil {
+			return err
+		}
+		return v.enter(session, localPath(form.Fields["next"], "/"), "")
+	})
 }
-
 func (s *server) useLoginLink(v *visit) error {
 	session, err := s.Accounts.UseLoginLink(v.ctx, v.http.Param("secret"))
 	if err != nil {
@@ -51,31 +46,28 @@ func (s *server) useLoginLink(v *visit) error {
 	return v.enter(session, "/account", "You are signed in. For the next hour you can set a new password without the old one.")
 }
 
-func (s *server) register(kind queries.LinkKind) func(*visit) error {
+func (s *server) register(kind access.LinkKind) handler {
 	return func(v *visit) error {
 		secret := v.http.Param("secret")
 		offer, err := s.Accounts.Inspect(v.ctx, kind, secret)
 		if err != nil {
 			return err
 		}
-		if v.posted() && v.actor.UserID != nil {
-			company, err := s.Accounts.Accept(v.ctx, v.Person, secret)
-			return v.done(err, "/c/"+company.String(), "You have joined %s.", offer.CompanyName)
-		}
-		var form accounts.Newcomer
-		if v.posted() {
-			if err := v.bind(&form); err != nil {
+		page := func(form views.Form) templ.Component { return views.Register(v.Page, offer, form) }
+		return v.handleForm(newForm(nil), page, func(form *views.Form) error {
+			if v.actor.UserID != nil {
+				company, err := s.Accounts.Accept(v.ctx, v.Person, secret)
+				return v.done(err, "/c/"+company.String(), "You have joined %s.", offer.CompanyName)
+			}
+			newcomer := accounts.Newcomer{Name: form.Fields["name"], Email: form.Fields["email"], Password: form.Fields["password"]}
+			session, err := s.Accounts.Register(v.ctx, kind, secret, newcomer)
+			if err != nil {
 				return err
 			}
-			var session string
-			if session, err = s.Accounts.Register(v.ctx, kind, secret, form); err == nil {
-				return v.enter(session, "/", "")
-			}
-		}
-		return v.form(err, func(faults views.Faults) templ.Component { return views.Register(v.Page, offer, form, faults) })
+			return v.enter(session, "/", "")
+		})
 	}
 }
-
 func (s *server) signOut(v *visit) error {
 	err := s.Accounts.SignOut(v.ctx, v.cookie(sessionCookie))
 	if err == nil && v.value("everywhere") != "" {
@@ -87,16 +79,16 @@ func (s *server) signOut(v *visit) error {
 	return v.enter("", "/login", "")
 }
 
-func (s *server) account(v *visit) (err error) {
-	if v.posted() {
-		var session string
-		if session, err = s.Accounts.ChangePassword(v.ctx, v.Person, v.value("current"), v.value("password")); err == nil {
-			return v.enter(session, "/account", "Your password is changed, and you are signed out everywhere else.")
+func (s *server) account(v *visit) error {
+	page := func(form views.Form) templ.Component { return views.Account(v.page(), form) }
+	return v.handleForm(newForm(nil), page, func(form *views.Form) error {
+		session, err := s.Accounts.ChangePassword(v.ctx, v.Person, form.Fields["current"], form.Fields["password"])
+		if err != nil {
+			return err
 		}
-	}
-	return v.form(err, func(faults views.Faults) templ.Component { return views.Account(v.page(), faults) })
+		return v.enter(session, "/account", "Your password is changed, and you are signed out everywhere else.")
+	})
 }
-
 func (s *server) setTheme(v *visit) error {
 	v.setCookie(themeCookie, v.value("theme"), year)
 	return v.redirect("/account", "")

@@ -6,13 +6,13 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
+	"docket/internal/access"
 	"docket/internal/fixture"
-	"docket/queries"
 )
 
 func TestSigningIn(t *testing.T) {
 	s := newSite(t)
-	s.person(queries.RoleOwner)
+	s.person(access.RoleOwner)
 	guest := client{site: s}
 	for next, want := range map[string]string{"/account?x=1": "/account?x=1", "//evil.example": "/", `/\evil.example`: "/", "https://evil.example": "/"} {
 		fixture.Equal(t, guest.do("POST /login", form("email", " Owner@Example.com ", "password", password, "next", next)).expect(303).header.Get("Location"), want)
@@ -26,7 +26,7 @@ func TestSigningIn(t *testing.T) {
 
 func TestALostPassword(t *testing.T) {
 	s := newSite(t)
-	old := s.person(queries.RoleMember)
+	old := s.person(access.RoleMember)
 	old.do("POST /account", form("current", "wrong", "password", "new password")).expect(422, "not your current")
 
 	link := "GET /login/" + fixture.Must(s.accounts.LoginLink(ctx, "member@example.com"))
@@ -43,7 +43,7 @@ func TestALostPassword(t *testing.T) {
 
 func TestInvitations(t *testing.T) {
 	s := newSite(t)
-	admin, guest := s.person(queries.RoleAdmin), client{site: s}
+	admin, guest := s.person(access.RoleAdmin), client{site: s}
 	admin.do("POST /c/~/admin/invitations", "role=owner").expect(422)
 	admin.do("POST /c/~/admin/tokens", "name=x&role=owner").expect(422)
 	link := strings.TrimPrefix(admin.do("POST /c/~/admin/invitations", "role=viewer").find("pre").Text(), s.url)
@@ -61,7 +61,7 @@ func TestInvitations(t *testing.T) {
 
 func TestWhatSomeoneMadeGoesWithTheirRole(t *testing.T) {
 	s := newSite(t)
-	owner, admin := s.person(queries.RoleOwner), s.person(queries.RoleAdmin)
+	owner, admin := s.person(access.RoleOwner), s.person(access.RoleAdmin)
 	token := client{site: s, token: admin.do("POST /c/~/admin/tokens", "name=script&role=admin").find("pre").First().Text()}
 	agentToken := client{site: s, token: token.do("POST /api/agents/"+s.Agent("a", "pull", "{}").String()+"/tokens", "").expect(201).field("token")}
 	admin.do("POST /c/~/admin/invitations", "role=admin").expect(200)
@@ -75,11 +75,11 @@ func TestWhatSomeoneMadeGoesWithTheirRole(t *testing.T) {
 
 func TestTheLastOwnerStays(t *testing.T) {
 	s := newSite(t)
-	owner := s.person(queries.RoleOwner)
+	owner := s.person(access.RoleOwner)
 	self := "POST /instance/users/" + s.Text("SELECT id FROM users")
 	owner.do(self, "owner=false").expect(409, "last owner")
 	owner.do(self+"/delete", "").expect(409, "last owner")
-	s.person(queries.RoleViewer)
+	s.person(access.RoleViewer)
 	owner.do("POST /instance/users/"+s.Text("SELECT id FROM users WHERE name = 'viewer'"), "owner=true").expect(303)
 	owner.do(self+"/delete", "").expect(303)
 	s.Expect("viewer", "SELECT name FROM users WHERE is_owner")
@@ -87,13 +87,13 @@ func TestTheLastOwnerStays(t *testing.T) {
 
 func TestAuditLog(t *testing.T) {
 	s := newSite(t)
-	admin := s.person(queries.RoleAdmin)
+	admin := s.person(access.RoleAdmin)
 	agent := s.Agent("a", "pull", "{}")
 	s.Issue(agent, "x")
 	admin.do("POST /c/~/issues/1/bump", "").expect(303)
 	s.Exec("UPDATE issues SET priority = 'low'")
 	admin.do("POST /c/~/agents/"+agent.String()+"/pause", "").expect(303)
-	s.bearer(queries.RoleAdmin).do("PATCH /api/companies/~/heartbeat", `{"company_concurrent_runs": 3}`).expect(200)
+	s.bearer(access.RoleAdmin).do("PATCH /api/companies/~/heartbeat", `{"company_concurrent_runs": 3}`).expect(200)
 
 	log := admin.do("GET /c/~/admin/audit", "").find("tbody tr").Map(func(_ int, row *goquery.Selection) string {
 		return row.Find("td").Eq(1).Text() + " " + row.Find("td").Eq(2).Text()

@@ -1,12 +1,10 @@
 package web
 
 import (
-	"time"
-
 	"github.com/google/uuid"
 
+	"docket/internal/access"
 	"docket/internal/agents"
-	"docket/internal/companies"
 	"docket/internal/depth"
 	"docket/internal/issues"
 	"docket/views"
@@ -17,7 +15,14 @@ func (s *server) listAgents(v *visit) (err error) {
 	if list.Page, err = s.Agents.List(v.ctx, v.actor, v.Company.ID, v.paging()); err != nil {
 		return err
 	}
-	if list.Outcomes, err = s.Agents.RecentOutcomes(v.ctx, list.Page.Items); err != nil {
+	ids := make([]uuid.UUID, len(list.Page.Items))
+	for i, agent := range list.Page.Items {
+		ids[i] = agent.ID
+	}
+	if list.Gates, err = s.Queue.Gates(v.ctx, v.actor, ids...); err != nil {
+		return err
+	}
+	if list.Outcomes, err = s.Agents.RecentOutcomes(v.ctx, ids); err != nil {
 		return err
 	}
 	table, err := s.Depth.Live(v.ctx, v.actor, v.Company.ID)
@@ -54,6 +59,11 @@ func (s *server) agentPage(v *visit, agent views.AgentDetail) (err error) {
 	if agent.Runs, err = s.Queue.RunsOfAgent(v.ctx, v.actor, agent.ID); err != nil {
 		return err
 	}
+	gates, err := s.Queue.Gates(v.ctx, v.actor, agent.ID)
+	if err != nil {
+		return err
+	}
+	agent.Gate, agent.TrialKey = gates[agent.ID], access.NewSecret()
 	return v.show(views.Agent(v.page(), agent))
 }
 
@@ -70,49 +80,11 @@ func (s *server) createAgentToken(v *visit) error {
 	return s.agentPage(v, views.AgentDetail{Agent: agent, Token: token})
 }
 
-func pauseForm(title, field, back string) views.TimeForm {
-	return views.TimeForm{Title: title, Field: field, Label: "Until", Placeholder: "Someone resumes", Button: "Pause", Back: back}
-}
-
-func (v *visit) pausedMessage(subject string, until *time.Time) string {
-	if until == nil {
-		return subject + " is paused."
-	}
-	return subject + " is paused until " + v.When(*until) + "."
-}
-
-func (s *server) pauseAgent(v *visit) error {
-	agent, path, err := s.agent(v)
-	if err != nil {
-		return err
-	}
-	return v.askTime(pauseForm("Pause "+agent.Name, "until", path), func(until *time.Time) (string, error) {
-		_, err := s.Agents.SetPause(v.ctx, v.actor, agent.ID, companies.Pause{On: true, Until: until})
-		return v.pausedMessage(agent.Name, until), err
-	})
-}
-
-func (s *server) resumeAgent(v *visit) error {
-	agent, path, err := s.agent(v)
-	if err == nil {
-		_, err = s.Agents.SetPause(v.ctx, v.actor, agent.ID, companies.Pause{})
-	}
-	return v.done(err, path, "%s is taking work again.", agent.Name)
-}
-
 func (s *server) testAgent(v *visit) error {
 	agent, _, err := s.agent(v)
 	if err != nil {
 		return err
 	}
-	issue, err := s.Issues.Trial(v.ctx, v.actor, agent.ID)
+	issue, err := s.Issues.Trial(v.ctx, v.actor, agent.ID, onceKey(v.sentForm()))
 	return v.done(err, v.IssuePath(issue.Number), "")
-}
-
-func (s *server) deleteAgent(v *visit) error {
-	agent, _, err := s.agent(v)
-	if err == nil {
-		err = s.Agents.Delete(v.ctx, v.actor, agent.ID)
-	}
-	return v.done(err, v.Path("/agents"), "%s is deleted.", agent.Name)
 }

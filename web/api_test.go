@@ -11,13 +11,13 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"docket/internal/access"
 	"docket/internal/fixture"
-	"docket/queries"
 )
 
 func TestAPIFromCompanyToFinishedIssue(t *testing.T) {
 	s := newSite(t)
-	owner := s.bearer(queries.RoleOwner)
+	owner := s.bearer(access.RoleOwner)
 	company := "/api/companies/" + owner.do("POST /api/companies", `{"name": " New "}`).expect(201, `"name":"New"`).field("id")
 	agent := owner.do("POST "+company+"/agents", `{"name": "a", "adapter_type": "Shell", "adapter_config": {"command": "cat"}}`).expect(201).field("id")
 	owner.do("POST /api/agents/"+agent+"/pause", "").expect(200, `"paused":true`)
@@ -36,7 +36,7 @@ func TestAPIFromCompanyToFinishedIssue(t *testing.T) {
 
 func TestForgivingInput(t *testing.T) {
 	s := newSite(t)
-	member := s.bearer(queries.RoleMember)
+	member := s.bearer(access.RoleMember)
 	for _, body := range []string{
 		`{"title": "One", "priority": "critical", "due_at": "2031-01-04T08:00:00Z"}`,
 		"\ufeff" + `{"title": "  One\n", "priority": 4, "due_at": "2031-01-04T09:00:00+01:00", "blocked_by": null}`,
@@ -50,7 +50,7 @@ func TestForgivingInput(t *testing.T) {
 
 func TestRefusedInput(t *testing.T) {
 	s := newSite(t)
-	member := s.bearer(queries.RoleMember)
+	member := s.bearer(access.RoleMember)
 	stranger := fixture.One[uuid.UUID](s.World, "INSERT INTO agents (company_id, name) VALUES ($1, 'x') RETURNING id", s.AddCompany("Other"))
 	for fields, want := range map[string]string{
 		`"due_at": "2031-01-04T09:00:00"`:                      `due_at: \"2031-01-04T09:00:00\" has no time zone`,
@@ -79,7 +79,7 @@ func TestRefusedInput(t *testing.T) {
 		member.do("GET /api/companies/~/issues?"+query, "").expect(422, want)
 	}
 	for _, body := range []string{`{"title": "x"}`, `{"title": "x", "assigned_agent_id": "` + stranger.String() + `"}`} {
-		s.bearer(queries.RoleOwner).do("POST /api/companies/"+uuid.NewString()+"/issues", body).expect(404)
+		s.bearer(access.RoleOwner).do("POST /api/companies/"+uuid.NewString()+"/issues", body).expect(404)
 	}
 	member.do("GET /api/issues/42", "").expect(404, "not a UUID")
 	member.do("GET /api/nothing", "").expect(404, `"status":404`)
@@ -121,7 +121,7 @@ func TestLongPoll(t *testing.T) {
 
 func TestSchedulesByAPI(t *testing.T) {
 	s := newSite(t)
-	member := s.bearer(queries.RoleMember)
+	member := s.bearer(access.RoleMember)
 	member.do("POST /api/companies/~/schedules/preview", `{"cron": "0 0 13 * 5", "timezone": "UTC", "after": "2027-04-08T00:00:00Z", "count": 2}`).
 		expect(200, `"times":["2027-04-09T00:00:00Z","2027-04-13T00:00:00Z"]`, " or ")
 	const body = `{"title": "Report {date}", "cron": "@daily", "mode": "seed"}`
@@ -183,5 +183,5 @@ func TestMCP(t *testing.T) {
 	call("finish_run", "{"+run+`, "outcome": "done"}`, true).expect(0, "Use succeeded, failed or later")
 	call("finish_run", "{"+run+`, "outcome": "succeeded", "output": "ok"}`, false)
 	s.Expect("done", "SELECT status FROM issues")
-	connect(s.bearer(queries.RoleViewer))("create_issue", `{"title": "x"}`, true).expect(0, "Only a member")
+	connect(s.bearer(access.RoleViewer))("create_issue", `{"title": "x"}`, true).expect(0, "Only a member")
 }

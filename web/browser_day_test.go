@@ -9,8 +9,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/google/uuid"
 
+	"docket/internal/access"
 	"docket/internal/fixture"
-	"docket/queries"
 )
 
 func TestBrowserFromEmptyToAFinishedIssue(t *testing.T) {
@@ -57,7 +57,7 @@ func busySite(t *testing.T) (*browser, uuid.UUID) {
 			(enum_range(NULL::priority))[1 + n % 3], CASE WHEN n % 4 = 0 THEN 'open' ELSE 'done' END::status, now() - interval '5 hours'
 		FROM generate_series(0, 99999) n`, s.Company)
 	s.worker()
-	return s.browse(s.person(queries.RoleOwner).session), fixture.One[uuid.UUID](s.World, "SELECT id FROM agents WHERE name = 'agent-01'")
+	return s.browse(s.person(access.RoleOwner).session), fixture.One[uuid.UUID](s.World, "SELECT id FROM agents WHERE name = 'agent-01'")
 }
 
 func TestBrowserADayOfWork(t *testing.T) {

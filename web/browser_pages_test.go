@@ -6,9 +6,9 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"docket/internal/access"
 	"docket/internal/demo"
 	"docket/internal/fixture"
-	"docket/queries"
 	"docket/web"
 )
 
@@ -17,8 +17,8 @@ func TestBrowserEveryPage(t *testing.T) {
 	s.Exec("DELETE FROM companies")
 	sample := fixture.Must(demo.Seed(ctx, s.Store))
 	s.Company, s.base = sample.CompanyID, "/c/"+sample.CompanyID.String()
-	s.person(queries.RoleViewer)
-	invitation := fixture.Must(s.accounts.Invite(ctx, fixture.Owner, s.Company, queries.RoleMember))
+	s.person(access.RoleViewer)
+	invitation := fixture.Must(s.accounts.Invite(ctx, fixture.Owner, s.Company, access.RoleMember))
 	s.worker()
 	b := s.browse("")
 	b.open("/invitation/" + invitation)
@@ -69,7 +69,7 @@ func TestBrowserTextStaysText(t *testing.T) {
 	s.Exec("UPDATE issues SET description = $1", attack+"\n\n[link](javascript:alert(1)) ![picture](http://127.0.0.1:9/x.png) **bold**\n\n|a|\n|:-:|\n|b|")
 	s.Exec("INSERT INTO comments (issue_id, author, body) VALUES ($1, $2::text, $2::text)", id, attack)
 	s.worker()
-	b := s.browse(s.person(queries.RoleOwner).session)
+	b := s.browse(s.person(access.RoleOwner).session)
 
 	b.open("~/issues/1")
 	for _, place := range []string{"h1", ".issue-text .prose", ".timeline .prose", ".output", "#facts", ".switcher summary"} {
@@ -86,7 +86,7 @@ func TestBrowserSchedules(t *testing.T) {
 	s := newSite(t)
 	s.SetClock("2027-03-25T12:00:00Z")
 	s.Agent("reporter", "pull", "{}")
-	b := s.browse(s.person(queries.RoleMember).session)
+	b := s.browse(s.person(access.RoleMember).session)
 	b.open("~/schedules/new")
 	b.fill("title", "Daily report: {date}")
 	b.click("Low")
@@ -137,7 +137,7 @@ func TestBrowserSchedules(t *testing.T) {
 
 func TestBrowserTakesKeysTheMomentAPageAppears(t *testing.T) {
 	s := newSite(t)
-	b := s.browse(s.person(queries.RoleMember).session)
+	b := s.browse(s.person(access.RoleMember).session)
 	b.open("~/schedules")
 	b.eval(`new MutationObserver((_, observer) => {
 		if (document.querySelector("h1").innerText !== "Agents") return;
@@ -150,7 +150,7 @@ func TestBrowserTakesKeysTheMomentAPageAppears(t *testing.T) {
 
 func TestBrowserSaysWhenItIsCutOff(t *testing.T) {
 	s := newSite(t)
-	b := s.browse(s.person(queries.RoleMember).session)
+	b := s.browse(s.person(access.RoleMember).session)
 	b.tolerate.Store(true)
 	b.open("~/issues")
 	b.eval(`(window.realFetch = fetch, window.fetch = () => realFetch("http://127.0.0.1:1/"))`)
@@ -168,7 +168,7 @@ func TestBrowserSaysWhenItIsCutOff(t *testing.T) {
 
 func TestBrowserAdmin(t *testing.T) {
 	s := newSite(t)
-	b := s.browse(s.person(queries.RoleAdmin).session)
+	b := s.browse(s.person(access.RoleAdmin).session)
 	b.open("~/admin")
 	b.fill("company_concurrent_runs", "2")
 	b.click("Save settings")

@@ -11,14 +11,14 @@ import (
 
 	"github.com/google/uuid"
 
+	"docket/internal/access"
 	"docket/internal/fixture"
-	"docket/queries"
 	"docket/static"
 )
 
 func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 	s := newSite(t)
-	page := s.person(queries.RoleMember).do("POST /c/~/issues/new", form("title", " ", "description", "\nkept", "due_at", "01/02/2031", "blocked_by", "#7")).expect(422)
+	page := s.person(access.RoleMember).do("POST /c/~/issues/new", form("title", " ", "description", "\nkept", "due_at", "01/02/2031", "blocked_by", "#7")).expect(422)
 	fixture.Equal(t, page.find("textarea").Text(), "\nkept")
 	for field, want := range map[string]string{"title": "cannot be empty", "due_at": "could be 1 February or 2 January", "blocked_by": "no issue #7"} {
 		fixture.Contains(t, page.find("#about-"+field+" .error").Text(), want)
@@ -27,7 +27,7 @@ func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 
 func TestADoubleSubmitMakesOneIssue(t *testing.T) {
 	s := newSite(t)
-	member := s.person(queries.RoleMember)
+	member := s.person(access.RoleMember)
 	key := member.do("GET /c/~/issues/new", "").find("[name=key]").AttrOr("value", "")
 	for range 2 {
 		member.do("POST /c/~/issues/new", form("key", key, "title", "once")).expect(303)
@@ -41,7 +41,7 @@ func TestTwoPeopleEditOneIssue(t *testing.T) {
 	s := newSite(t)
 	agent := s.Agent("a", "pull", "{}")
 	s.Issue(agent, "first")
-	member := s.person(queries.RoleMember)
+	member := s.person(access.RoleMember)
 	seen := func(a answer) string { return a.find("[name=seen]").AttrOr("value", "") }
 	save := func(seen, title, priority string) answer {
 		return member.do("POST /c/~/issues/1/edit", form("seen", seen, "title", title, "priority", priority, "assigned_agent_id", agent.String()))
@@ -58,7 +58,7 @@ func TestTwoPeopleEditOneIssue(t *testing.T) {
 
 func TestPartialsAndErrorsForHTMX(t *testing.T) {
 	s := newSite(t)
-	viewer := s.person(queries.RoleViewer)
+	viewer := s.person(access.RoleViewer)
 	viewer.header = http.Header{"Hx-Request": {"true"}, "Hx-Request-Type": {"partial"}}
 	partial := viewer.do("GET /c/~/issues", "").expect(200)
 	fixture.Equal(t, strings.HasPrefix(partial.body, `<nav class="tabs"`), true)
@@ -70,7 +70,7 @@ func TestPartialsAndErrorsForHTMX(t *testing.T) {
 
 func TestOddAddressesAreNeverAnInternalError(t *testing.T) {
 	s := newSite(t)
-	owner := s.person(queries.RoleOwner)
+	owner := s.person(access.RoleOwner)
 	s.Issue(s.Agent("a", "pull", "{}"), "x")
 	for _, path := range []string{"", "/history", "/issues", "/issues.csv", "/issues/bulk", "/issues/1", "/agents", "/schedules", "/upcoming", "/admin/audit"} {
 		for _, name := range []string{"tab", "agent", "priority", "q", "cursor", "range", "from", "run", "number"} {
@@ -91,7 +91,7 @@ func TestExport(t *testing.T) {
 	}
 	s.Exec("UPDATE issues SET due_at = '2031-07-01T10:00Z', description = E'-1\\n- a;=1\\n@SUM(1)'")
 	s.Issues(agent, "low", 1200, 0)
-	viewer := s.person(queries.RoleViewer)
+	viewer := s.person(access.RoleViewer)
 	viewer.header = http.Header{"Cookie": {"docket_zone=Europe%2FBerlin"}}
 	fixture.Equal(t, strings.Count(viewer.do("GET /c/~/issues.csv?tab=ready", "").body, "\r\n"), 1201)
 
@@ -103,7 +103,7 @@ func TestExport(t *testing.T) {
 
 func TestScheduleFormExplainsItself(t *testing.T) {
 	s := newSite(t)
-	member := s.person(queries.RoleMember)
+	member := s.person(access.RoleMember)
 	for _, c := range []struct {
 		typed       []string
 		field, want string
@@ -126,7 +126,7 @@ func TestScheduleFormExplainsItself(t *testing.T) {
 
 func TestRetentionIsWeighedBeforeItIsSaved(t *testing.T) {
 	s := newSite(t)
-	admin := s.person(queries.RoleAdmin)
+	admin := s.person(access.RoleAdmin)
 	s.Exec("INSERT INTO issues (company_id, title, status, finished_at) SELECT $1, 'x', 'done', now() - n * interval '1 day' FROM generate_series(1, 40) n", s.Company)
 	weighed := admin.do("POST /c/~/admin/retention", "keep_issues_days=30").expect(200, "deletes 11 finished issues").find("[name=weighed]").AttrOr("value", "")
 	admin.do("POST /c/~/admin/retention", form("keep_issues_days", "3", "weighed", weighed)).expect(200, "deletes 38")
@@ -140,12 +140,12 @@ func TestMetricsAndHealth(t *testing.T) {
 	s.Issues(s.Agent(`a "puller" \`, "pull", "{}"), "high", 2, time.Hour)
 	s.Issue(s.Agent("shell", "shell", `{"command": "true"}`), "x")
 	s.AddCompany("Hidden")
-	s.bearer(queries.RoleViewer).do("GET /metrics", "").expect(200, "docket_live_workers 0")
+	s.bearer(access.RoleViewer).do("GET /metrics", "").expect(200, "docket_live_workers 0")
 	client{site: s}.do("GET /metrics", "").expect(401, "token")
 	s.worker()
 	s.Await("1 1", "SELECT count(*) || ' ' || (SELECT count(*) FROM live_workers) FROM issues WHERE status = 'done'")
 	labels := fmt.Sprintf(`company="Acme",company_id="%s"`, s.Company)
-	body := s.bearer(queries.RoleViewer).do("GET /metrics", "").expect(200,
+	body := s.bearer(access.RoleViewer).do("GET /metrics", "").expect(200,
 		`docket_queue_depth{`+labels+`,agent="a \"puller\" \\",priority="high"} 2`, `docket_longest_wait_seconds{`+labels+`} 36`,
 		`docket_run_starts_total{`+labels+`} 1`, `docket_run_outcomes_total{`+labels+`,outcome="succeeded"} 1`, "docket_live_workers 1", "docket_tick_seconds_sum").body
 	fixture.Equal(t, strings.Contains(body, "Hidden"), false)

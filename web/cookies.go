@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"docket/internal/input"
 )
 
 const (
@@ -14,8 +16,7 @@ const (
 	themeCookie   = "docket_theme"
 	zoneCookie    = "docket_zone" // set by the page's script
 
-	day  = 24 * time.Hour
-	year = 365 * day
+	year = 365 * input.Day
 )
 
 func (v *visit) cookie(name string) string {

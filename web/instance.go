@@ -2,23 +2,22 @@ package web
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/a-h/templ"
 
-	"docket/internal/companies"
+	"docket/internal/accounts"
+	"docket/internal/fault"
 	"docket/internal/issues"
 	"docket/views"
 )
 
-func (s *server) newCompany(v *visit) (err error) {
-	name := v.value("name")
-	if v.posted() {
-		var company companies.Company
-		if company, err = s.Companies.Create(v.ctx, v.actor, name); err == nil {
-			return v.redirect(views.CompanyPath(company), "")
-		}
-	}
-	return v.form(err, func(faults views.Faults) templ.Component { return views.NewCompany(v.page(), name, faults) })
+func (s *server) newCompany(v *visit) error {
+	page := func(form views.Form) templ.Component { return views.NewCompany(v.page(), form) }
+	return v.handleForm(newForm(nil), page, func(form *views.Form) error {
+		company, err := s.Companies.Create(v.ctx, v.actor, form.Fields["name"])
+		return v.done(err, views.CompanyPath(company), "")
+	})
 }
 
 func (s *server) listCompanies(v *visit) error {
@@ -34,11 +33,22 @@ func (s *server) listCompanies(v *visit) error {
 }
 
 func (s *server) listWorkers(v *visit) error {
-	workers, err := s.store.ListWorkers(v.ctx)
+	fleet, err := s.Workers.Fleet(v.ctx)
 	if err != nil {
 		return err
 	}
-	return v.show(views.Workers(v.page(), workers))
+	return v.show(views.Workers(v.page(), fleet))
+}
+
+func (s *server) allowUnconfined(v *visit) error {
+	return v.confirm(views.AllowUnconfined(), func(views.Form) error {
+		return v.done(s.Workers.AllowUnconfined(v.ctx, v.actor, true), "/instance/workers", "Commands may now run unconfined.")
+	})
+}
+
+func (s *server) forbidUnconfined(v *visit) error {
+	err := s.Workers.AllowUnconfined(v.ctx, v.actor, false)
+	return v.done(err, "/instance/workers", "No new command starts unconfined. Runs under way go on.")
 }
 
 func (s *server) listUsers(v *visit) error {
@@ -49,24 +59,53 @@ func (s *server) listUsers(v *visit) error {
 	return v.show(views.Users(v.page(), users))
 }
 
-func (s *server) setOwner(v *visit) error {
-	return v.afterPersonChanged(s.Accounts.SetOwner(v.ctx, v.actor, v.id(), v.value("owner") == "true"), "/instance/users", "The owners have changed.")
+// user finds the user in the address, and the credentials that a loss would cost them.
+func (s *server) user(v *visit, loss accounts.Loss) (accounts.User, accounts.Credentials, error) {
+	users, err := s.Accounts.Users(v.ctx, v.actor)
+	if err != nil {
+		return accounts.User{}, accounts.Credentials{}, err
+	}
+	i := slices.IndexFunc(users, func(user accounts.User) bool { return user.ID == v.id() })
+	if i < 0 {
+		return accounts.User{}, accounts.Credentials{}, fault.Missing()
+	}
+	lost, err := s.Accounts.AtStake(v.ctx, v.actor, nil, users[i].ID, loss)
+	return users[i], lost, err
+}
+
+func (s *server) setOwner(owner bool) handler {
+	return func(v *visit) error {
+		user, lost, err := s.user(v, accounts.LosesOwner)
+		if err != nil {
+			return err
+		}
+		return v.confirm(views.ChangeOwner(user, owner, lost), func(views.Form) error {
+			return v.afterPersonChanged(s.Accounts.SetOwner(v.ctx, v.actor, user.ID, owner), "/instance/users", "The owners have changed.")
+		})
+	}
 }
 
 func (s *server) deleteUser(v *visit) error {
-	return v.afterPersonChanged(s.Accounts.DeleteUser(v.ctx, v.actor, v.id()), "/instance/users", "The account is deleted.")
-}
-
-// afterPersonChanged returns to the list, unless the viewer has just lost the right to it.
-func (v *visit) afterPersonChanged(err error, list, message string) error {
+	user, lost, err := s.user(v, accounts.LosesAccount)
 	if err != nil {
 		return err
 	}
-	if v.id() == *v.actor.UserID && v.htmx() {
+	return v.confirm(views.DeleteUser(user, lost), func(views.Form) error {
+		return v.afterPersonChanged(s.Accounts.DeleteUser(v.ctx, v.actor, user.ID), "/instance/users", "The account is deleted.")
+	})
+}
+
+// afterPersonChanged returns to the list, unless the viewer may just have lost the right to it.
+func (v *visit) afterPersonChanged(err error, list, message string) error {
+	switch {
+	case err != nil:
+		return err
+	case v.id() != *v.actor.UserID:
+		return v.redirect(list, "%s", message)
+	case v.htmx():
 		v.http.Response().Header().Set("HX-Redirect", "/")
 		return v.http.NoContent(http.StatusOK)
-	} else if v.id() == *v.actor.UserID {
-		list = "/"
+	default:
+		return v.redirect("/", "%s", message)
 	}
-	return v.redirect(list, "%s", message)
 }

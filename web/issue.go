@@ -4,22 +4,23 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/a-h/templ"
 	"github.com/google/uuid"
 
 	"docket/internal/fault"
-	"docket/internal/input"
-	"docket/internal/issues"
 	"docket/internal/paging"
 	"docket/internal/queue"
-	"docket/queries"
 	"docket/views"
 )
 
-// shownOutput is about how much of a run's output a page holds.
-const shownOutput = 48 << 10
+// The amounts that an issue's page holds.
+const (
+	shownOutput   = 48 << 10 // bytes of a run's output, roughly
+	shownRuns     = 10
+	shownActivity = 50
+	allActivity   = 1000
+)
 
 // issueID finds the issue whose number is in the address.
 func (s *server) issueID(v *visit) (id uuid.UUID, number int64, err error) {
@@ -33,44 +34,79 @@ func (s *server) issueID(v *visit) (id uuid.UUID, number int64, err error) {
 	return ids[number], number, err
 }
 
-func (s *server) showIssue(v *visit) error { return s.issuePage(v, "", nil) }
-
-func (s *server) issuePage(v *visit, comment string, refused error) error {
-	id, number, err := s.issueID(v)
+func (s *server) showIssue(v *visit) error {
+	id, _, err := s.issueID(v)
 	if err != nil {
 		return err
 	}
-	if v.posted() {
-		v.standAt(v.IssuePath(number))
-	}
-	issue := views.IssueDetail{Comment: comment}
-	if issue.Standing, err = s.Queue.Explain(v.ctx, v.actor, id, v.Both); err != nil {
+	issue, err := s.issueDetail(v, id)
+	if err != nil {
 		return err
 	}
-	if issue.AssignedAgentID != nil {
-		agent, err := s.Agents.Get(v.ctx, v.actor, *issue.AssignedAgentID)
-		if err != nil {
-			return err
-		}
-		issue.AgentName = agent.Name
+	return v.show(views.Issue(v.page(), issue, newForm(nil)))
+}
+
+func (s *server) issueDetail(v *visit, id uuid.UUID) (issue views.IssueDetail, err error) {
+	if issue.Explained, err = s.Queue.Explain(v.ctx, v.actor, id, v.Both); err != nil {
+		return issue, err
 	}
-	entries := int32(50)
+	entries := int32(shownActivity)
 	if v.value("activity") == "all" {
-		entries = 1000
+		entries = allActivity
 	}
 	if issue.History, err = s.Issues.History(v.ctx, v.actor, id, entries); err != nil {
+		return issue, err
+	}
+	if err := s.addRuns(v, &issue); err != nil {
+		return issue, err
+	}
+	var agentIDs []uuid.UUID
+	if issue.AssignedAgentID != nil {
+		agentIDs = append(agentIDs, *issue.AssignedAgentID)
+	}
+	for _, run := range issue.Runs.Items {
+		agentIDs = append(agentIDs, run.AgentID)
+	}
+	issue.Agents, err = s.namesEver(v, agentIDs...)
+	return issue, err
+}
+
+// addRuns loads a page of an issue's runs, and the output of the one that the address names or else the newest.
+func (s *server) addRuns(v *visit, issue *views.IssueDetail) (err error) {
+	issue.Runs, err = s.Queue.RunsOfIssue(v.ctx, v.actor, issue.ID, paging.Request{Limit: shownRuns, Cursor: v.value("cursor")})
+	if err != nil || len(issue.Runs.Items) == 0 {
 		return err
 	}
-	if issue.Runs, err = s.Queue.RunsOfIssue(v.ctx, v.actor, id, paging.Request{Limit: 10, Cursor: v.value("cursor")}); err != nil {
+	wanted := issue.Runs.Items[0].ID
+	if named, err := uuid.Parse(v.value("run")); err == nil {
+		wanted = named
+	}
+	if issue.Shown, err = s.Queue.Run(v.ctx, v.actor, wanted, shownOutput); err != nil {
 		return err
 	}
-	if runs := issue.Runs.Items; len(runs) > 0 {
-		shown := max(0, slices.IndexFunc(runs, func(run queries.Run) bool { return run.ID.String() == v.value("run") }))
-		if issue.Shown, err = s.Queue.Run(v.ctx, v.actor, runs[shown].ID, shownOutput); err != nil {
-			return err
+	if issue.Shown.IssueID == nil || *issue.Shown.IssueID != issue.ID {
+		return fault.Missing()
+	}
+	if !slices.ContainsFunc(issue.Runs.Items, func(run queue.Run) bool { return run.ID == wanted }) {
+		issue.Runs.Items = slices.Insert(issue.Runs.Items, 0, issue.Shown.Run)
+	}
+	return nil
+}
+
+// namesEver names some agents, of which any may have been deleted.
+func (s *server) namesEver(v *visit, ids ...uuid.UUID) (map[uuid.UUID]views.AgentName, error) {
+	names := make(map[uuid.UUID]views.AgentName)
+	for _, id := range ids {
+		if _, known := names[id]; known {
+			continue
 		}
+		name, exists, err := s.Agents.NameOf(v.ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		names[id] = views.AgentName{ID: id, Name: name, Deleted: !exists}
 	}
-	return v.form(refused, func(faults views.Faults) templ.Component { return views.Issue(v.page(), issue, faults) })
+	return names, nil
 }
 
 func (s *server) comment(v *visit) error {
@@ -78,42 +114,26 @@ func (s *server) comment(v *visit) error {
 	if err != nil {
 		return err
 	}
-	body := unixLines(v.value("body"))
-	if _, err := s.Issues.Comment(v.ctx, v.actor, id, body); err != nil {
-		return s.issuePage(v, body, err)
+	form := v.sentForm()
+	_, refused := s.Issues.Comment(v.ctx, v.actor, id, form.Fields["body"], onceKey(form))
+	if refused == nil {
+		return v.redirect(v.IssuePath(number), "")
 	}
-	return v.redirect(v.IssuePath(number), "")
-}
-
-func (s *server) act(action issues.Action) func(*visit) error {
-	return func(v *visit) error {
-		id, number, err := s.issueID(v)
-		if err != nil {
-			return err
-		}
-		issue, err := s.Issues.Do(v.ctx, v.actor, id, action)
-		return v.done(err, v.IssuePath(number), "#%d %s.", number, map[issues.Action]string{
-			issues.Bump: "is now " + string(issue.Priority), issues.Lower: "is now " + string(issue.Priority),
-			issues.RunNext: "runs next", issues.Unpin: "is back in its place", issues.RunNow: "no longer waits for a time",
-			issues.Cancel: "is cancelled", issues.Retry: "is open again", issues.Release: "is released",
-		}[action])
-	}
-}
-
-func (s *server) putOff(v *visit) error {
-	id, number, err := s.issueID(v)
+	v.standAt(v.IssuePath(number))
+	issue, err := s.issueDetail(v, id)
 	if err != nil {
 		return err
 	}
-	name := "#" + strconv.FormatInt(number, 10)
-	return v.askTime(views.TimeForm{
-		Title: "Put off " + name, Field: "due_at", Label: "Not before", Placeholder: "As soon as possible", Button: "Put off", Back: v.IssuePath(number),
-	}, func(at *time.Time) (string, error) {
-		_, err := s.Issues.Update(v.ctx, v.actor, id, issues.Change{DueAt: input.Some(at)})
-		if at == nil {
-			return name + " no longer waits for a time.", err
-		}
-		return name + " will not start before " + v.When(*at) + ".", err
+	return v.refuse(form, refused, func(form views.Form) templ.Component { return views.Issue(v.page(), issue, form) })
+}
+
+func (s *server) deleteComment(v *visit) error {
+	_, number, err := s.issueID(v)
+	if err != nil {
+		return err
+	}
+	return v.confirm(views.DeleteComment(v.IssuePath(number)), func(views.Form) error {
+		return v.done(s.Issues.DeleteComment(v.ctx, v.actor, v.id()), v.IssuePath(number), "The comment is deleted.")
 	})
 }
 
@@ -127,7 +147,11 @@ func (s *server) showRun(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.show(views.Run(v.page(), run))
+	names, err := s.namesEver(v, run.AgentID)
+	if err != nil {
+		return err
+	}
+	return v.show(views.Run(v.page(), run, names[run.AgentID]))
 }
 
 func (s *server) runOutput(v *visit) error {
@@ -135,5 +159,5 @@ func (s *server) runOutput(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.http.String(http.StatusOK, run.Output)
+	return v.http.String(http.StatusOK, views.Output(run))
 }

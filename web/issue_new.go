@@ -2,7 +2,7 @@ package web
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,39 +10,30 @@ import (
 	"github.com/a-h/templ"
 	"github.com/google/uuid"
 
-	"docket/internal/access"
 	"docket/internal/agents"
+	"docket/internal/edits"
 	"docket/internal/fault"
 	"docket/internal/issues"
+	"docket/internal/priority"
 	"docket/internal/words"
-	"docket/queries"
 	"docket/views"
 )
 
-func (s *server) newIssue(paste bool) func(*visit) error {
-	return func(v *visit) (refused error) {
-		form := views.IssueForm{Priority: string(queries.PriorityMedium), Key: access.NewSecret()}
-		if v.posted() {
-			if err := v.bind(&form); err != nil {
-				return err
-			}
-			var filed []issues.Filed
-			if filed, refused = s.file(v, form, paste); refused == nil {
-				v.setCookie(agentCookie, form.Agent, year)
-				if paste {
-					return v.redirect(v.IssuesPath("tab", "all"), "Created %s.", words.Count(len(filed), "issue"))
-				}
-				return v.redirect(v.IssuePath(filed[0].Number), "")
-			}
-		}
+func (s *server) newIssue(paste bool) handler {
+	return func(v *visit) error {
 		names, err := s.Agents.Names(v.ctx, v.actor, v.Company.ID)
 		if err != nil {
 			return err
 		}
-		if !v.posted() {
-			form.Agent = v.likelyAgent(names)
-		}
-		return v.form(refused, func(faults views.Faults) templ.Component { return views.NewIssue(v.page(), form, faults, names, paste) })
+		blank := newForm(edits.Fields{"priority": string(priority.Medium), "assigned_agent_id": v.likelyAgent(names)})
+		page := func(form views.Form) templ.Component { return views.NewIssue(v.page(), form, names, paste) }
+		return v.handleForm(blank, page, func(form *views.Form) error {
+			v.setCookie(agentCookie, form.Fields["assigned_agent_id"], year)
+			if paste {
+				return s.fileList(v, *form)
+			}
+			return s.fileOne(v, *form)
+		})
 	}
 }
 
@@ -59,31 +50,43 @@ func (v *visit) likelyAgent(names []agents.Name) string {
 	return ""
 }
 
-func (s *server) file(v *visit, form views.IssueForm, paste bool) ([]issues.Filed, error) {
-	r := v.reader()
-	// The key covers what was typed, so a form that Back brings up again can file something else.
-	key := fmt.Sprintf("form-%.12x", access.Hash(fmt.Sprintf("%q", form)))
+// draft reads the fields of an issue.
+func (s *server) draft(v *visit, form views.Form) (issues.Draft, error) {
+	r := v.reader(form.Fields)
 	draft := issues.Draft{
-		Title: form.Title, Description: unixLines(form.Description), Priority: queries.Priority(form.Priority), IdempotencyKey: key,
-		AssignedAgentID: r.agent(form.Agent), DueAt: r.time("due_at", form.DueAt), BlockedBy: s.blockers(v, r, form.BlockedBy),
+		Title:           form.Fields["title"],
+		Description:     form.Fields["description"],
+		Priority:        priority.Level(form.Fields["priority"]),
+		AssignedAgentID: r.agent("assigned_agent_id"),
+		DueAt:           r.time("due_at"),
+		BlockedBy:       s.blockers(v, r, form.Fields["blocked_by"]),
+		IdempotencyKey:  onceKey(form),
 	}
-	if !paste {
-		if r.note(draft.Clean()); r.err != nil {
-			return nil, r.err
-		}
-		filed, err := s.Issues.Create(v.ctx, v.actor, v.Company.ID, draft)
-		return []issues.Filed{filed}, err
-	}
+	return draft, r.err
+}
 
-	titles, err := issues.ParseList(form.Titles)
-	if r.note(err); r.err != nil {
-		return nil, r.err
+func (s *server) fileOne(v *visit, form views.Form) error {
+	draft, err := s.draft(v, form)
+	if err := errors.Join(err, draft.Clean()); err != nil {
+		return err
+	}
+	filed, err := s.Issues.Create(v.ctx, v.actor, v.Company.ID, draft)
+	return v.done(err, v.IssuePath(filed.Number), "")
+}
+
+func (s *server) fileList(v *visit, form views.Form) error {
+	draft, draftErr := s.draft(v, form)
+	titles, err := issues.ParseList(form.Fields["titles"])
+	if err := errors.Join(draftErr, err); err != nil {
+		return err
 	}
 	drafts := slices.Repeat([]issues.Draft{draft}, len(titles))
 	for i, title := range titles {
-		drafts[i].Title, drafts[i].IdempotencyKey = title, key+"-"+strconv.Itoa(i)
+		drafts[i].Title = title
+		drafts[i].IdempotencyKey += "-" + strconv.Itoa(i)
 	}
-	return s.Issues.CreateMany(v.ctx, v.actor, v.Company.ID, drafts)
+	filed, err := s.Issues.CreateMany(v.ctx, v.actor, v.Company.ID, drafts)
+	return v.done(err, v.IssuesPath("tab", "all"), "Created %s.", words.Count(len(filed), "issue"))
 }
 
 var blockerSeparator = regexp.MustCompile(`[\s\x{a0},;#&+]+|\band\b`)

@@ -11,8 +11,8 @@ import (
 
 	"docket/internal/access"
 	"docket/internal/companies"
-	"docket/internal/issues"
-	"docket/queries"
+	"docket/internal/lifecycle"
+	"docket/internal/priority"
 	"docket/web/api"
 )
 
@@ -72,15 +72,15 @@ func (s *server) metrics(c echo.Context) error {
 			return err
 		}
 	}
-	workers, err := s.store.LiveWorkers(ctx)
+	fleet, err := s.Workers.Fleet(ctx)
 	if err != nil {
 		return err
 	}
-	addGauge(r.workers, nil, float64(len(workers)))
-	for _, worker := range workers {
+	addGauge(r.workers, nil, float64(len(fleet.Live())))
+	for _, worker := range fleet.Live() {
 		r.ticks.Metric = append(r.ticks.Metric, &dto.Metric{
 			Label:   labels{}.with("worker", worker.ID.String()),
-			Summary: &dto.Summary{SampleCount: new(uint64(worker.Ticks)), SampleSum: &worker.TickSeconds},
+			Summary: &dto.Summary{SampleCount: new(uint64(worker.Claims)), SampleSum: &worker.ClaimSeconds},
 		})
 	}
 	return r.write(c.Response())
@@ -109,17 +109,17 @@ func (s *server) measureCompany(ctx context.Context, r *reading, actor access.Ac
 	table.Unassigned.Name = "" // which no agent can be called
 	for _, row := range append(table.Agents, table.Unassigned) {
 		ofAgent := ofCompany.with("agent", row.Name)
-		for _, priority := range issues.Priorities {
-			ofLevel := ofAgent.with("priority", string(priority))
-			addGauge(r.open, ofLevel, float64(row.Open.Of(priority)))
-			addGauge(r.ready, ofLevel, float64(row.Ready.Of(priority)))
+		for _, level := range priority.All {
+			ofLevel := ofAgent.with("priority", string(level))
+			addGauge(r.open, ofLevel, float64(row.Open.Of(level)))
+			addGauge(r.ready, ofLevel, float64(row.Ready.Of(level)))
 		}
 		addGauge(r.running, ofAgent, float64(row.Running))
 	}
 	addGauge(r.wait, ofCompany, table.Total.LongestWait.Seconds())
 	totals, err := s.Depth.RunTotals(ctx, actor, company.ID)
 	addCounter(r.starts, ofCompany, totals.Started)
-	for _, outcome := range queries.AllOutcomeValues() {
+	for _, outcome := range lifecycle.Outcomes {
 		addCounter(r.outcomes, ofCompany.with("outcome", string(outcome)), totals.Ended[outcome])
 	}
 	return err

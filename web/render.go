@@ -34,21 +34,6 @@ func (v *visit) page() views.Page {
 // show answers with a page, or with its partial if that is all that htmx wants.
 func (v *visit) show(page templ.Component) error { return v.write(http.StatusOK, page, v.partial()) }
 
-// form shows a form: as it is without an error, or else with the faults beside
-// their fields. An error that no retyping can mend ends the request.
-func (v *visit) form(err error, page func(views.Faults) templ.Component) error {
-	faults := fault.All(err)
-	if len(faults) == 0 {
-		return v.show(page(nil))
-	}
-	for _, f := range faults {
-		if f.Code != fault.Invalid && f.Code != fault.Conflict {
-			return err
-		}
-	}
-	return v.write(http.StatusUnprocessableEntity, page(faults), v.partial())
-}
-
 func (v *visit) write(status int, component templ.Component, partial bool) (err error) {
 	var html bytes.Buffer
 	if partial {
@@ -132,9 +117,9 @@ func (s *server) fail(err error, c echo.Context) {
 		header.Set("HX-Retarget", "#alarm")
 		header.Set("HX-Reswap", "innerHTML show:none")
 		header.Set("HX-Push-Url", "false")
-		_ = v.write(problem.Status, views.ErrorToast(sentence(err, problem.Detail), signedOut, signedOut || problem.Status >= 500), false)
+		_ = v.write(problem.Status, views.ErrorToast(sentence(err, problem.Detail), signedOut), false)
 	default:
-		_ = v.write(problem.Status, views.ErrorPage(v.Page, problem.Title, sentence(err, problem.Detail)), false)
+		_ = v.write(problem.Status, views.ErrorPage(v.Page, problem.Status, sentence(err, problem.Detail)), false)
 	}
 }
 

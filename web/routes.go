@@ -9,8 +9,7 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"docket/internal/access"
-	"docket/internal/issues"
-	"docket/queries"
+	"docket/internal/lifecycle"
 	"docket/static"
 )
 
@@ -20,15 +19,15 @@ func (s *server) route(e *echo.Echo) {
 	e.GET("/metrics", s.metrics, middleware.GzipWithConfig(middleware.GzipConfig{Level: gzip.BestSpeed}))
 
 	// A route names who may see it. The services check again on every call.
-	add := func(methods, path string, gate gate, handle func(*visit) error) {
-		e.Match(strings.Fields(methods), path, s.visiting(gate, handle))
+	add := func(methods, path string, permit permission, handle handler) {
+		e.Match(strings.Fields(methods), path, s.visiting(permit, handle))
 	}
 	const get, post, form = http.MethodGet, http.MethodPost, "GET POST"
 
 	add(form, "/login", anyone, s.signIn)
 	add(get, "/login/:secret", anyone, s.useLoginLink)
-	add(form, "/setup/:secret", anyone, s.register(queries.LinkKindSetup))
-	add(form, "/invitation/:secret", anyone, s.register(queries.LinkKindInvitation))
+	add(form, "/setup/:secret", anyone, s.register(access.LinkSetup))
+	add(form, "/invitation/:secret", anyone, s.register(access.LinkInvitation))
 
 	add(get, "/", signedIn, s.home)
 	add(get, "/time", signedIn, s.readTime)
@@ -39,14 +38,17 @@ func (s *server) route(e *echo.Echo) {
 	add(form, "/companies/new", owner, s.newCompany)
 	add(get, "/instance", owner, s.listCompanies)
 	add(get, "/instance/workers", owner, s.listWorkers)
+	add(form, "/instance/workers/allow-unconfined", owner, s.allowUnconfined)
+	add(post, "/instance/workers/forbid-unconfined", owner, s.forbidUnconfined)
 	add(get, "/instance/users", owner, s.listUsers)
-	add(post, "/instance/users/:id", owner, s.setOwner)
-	add(post, "/instance/users/:id/delete", owner, s.deleteUser)
+	add(form, "/instance/users/:id/make-owner", owner, s.setOwner(true))
+	add(form, "/instance/users/:id/remove-owner", owner, s.setOwner(false))
+	add(form, "/instance/users/:id/delete", owner, s.deleteUser)
 	add(form, "/instance/tokens", owner, s.tokens)
-	add(post, "/instance/tokens/:id/delete", owner, s.revokeToken)
+	add(form, "/instance/tokens/:id/delete", owner, s.revokeToken)
 	add(get, "/instance/audit", owner, s.auditLog)
 
-	in := func(methods, path string, right access.Right, handle func(*visit) error) {
+	in := func(methods, path string, right access.Right, handle handler) {
 		add(methods, "/c/:company"+path, with(right), handle)
 	}
 	in(get, "", access.Read, s.overview)
@@ -57,12 +59,13 @@ func (s *server) route(e *echo.Echo) {
 	in(get, "/issues.csv", access.Read, s.exportIssues)
 	in(form, "/issues/new", access.Edit, s.newIssue(false))
 	in(form, "/issues/paste", access.Edit, s.newIssue(true))
-	in(form, "/issues/bulk", access.Edit, s.bulk)
+	in(post, "/issues/bulk", access.Edit, s.bulk)
 	in(get, "/issues/:number", access.Read, s.showIssue)
 	in(form, "/issues/:number/edit", access.Edit, s.editIssue)
 	in(form, "/issues/:number/put-off", access.Edit, s.putOff)
 	in(post, "/issues/:number/comments", access.Edit, s.comment)
-	for _, action := range issues.Actions {
+	in(form, "/issues/:number/comments/:id/delete", access.Edit, s.deleteComment)
+	for _, action := range lifecycle.Actions {
 		in(post, "/issues/:number/"+string(action), access.Edit, s.act(action))
 	}
 	in(get, "/runs/:id", access.Read, s.showRun)
@@ -76,7 +79,7 @@ func (s *server) route(e *echo.Echo) {
 	in(post, "/agents/:id/resume", access.Administer, s.resumeAgent)
 	in(post, "/agents/:id/test", access.Administer, s.testAgent)
 	in(post, "/agents/:id/tokens", access.Administer, s.createAgentToken)
-	in(post, "/agents/:id/delete", access.Administer, s.deleteAgent)
+	in(form, "/agents/:id/delete", access.Administer, s.deleteAgent)
 
 	in(get, "/schedules", access.Read, s.listSchedules)
 	in(form, "/schedules/new", access.Edit, s.newSchedule)
@@ -92,11 +95,11 @@ func (s *server) route(e *echo.Echo) {
 	in(form, "/admin", access.Administer, s.settings)
 	in(form, "/admin/retention", access.Administer, s.retention)
 	in(get, "/admin/members", access.Administer, s.members)
-	in(post, "/admin/members/:id", access.Administer, s.setRole)
-	in(post, "/admin/members/:id/delete", access.Administer, s.removeMember)
+	in(form, "/admin/members/:id", access.Administer, s.setRole)
+	in(form, "/admin/members/:id/delete", access.Administer, s.removeMember)
 	in(post, "/admin/invitations", access.Administer, s.invite)
 	in(post, "/admin/invitations/:id/delete", access.Administer, s.withdrawInvitation)
 	in(form, "/admin/tokens", access.Administer, s.tokens)
-	in(post, "/admin/tokens/:id/delete", access.Administer, s.revokeToken)
+	in(form, "/admin/tokens/:id/delete", access.Administer, s.revokeToken)
 	in(get, "/admin/audit", access.Administer, s.auditLog)
 }

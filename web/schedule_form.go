@@ -2,29 +2,80 @@ package web
 
 import (
 	"cmp"
-	"net/http"
+	"errors"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/a-h/templ"
+	"github.com/google/uuid"
 
+	"docket/internal/access"
+	"docket/internal/agents"
+	"docket/internal/edits"
 	"docket/internal/fault"
 	"docket/internal/input"
+	"docket/internal/priority"
 	"docket/internal/recurrence"
 	"docket/internal/schedules"
 	"docket/internal/wallclock"
+	"docket/internal/wire"
 	"docket/internal/words"
-	"docket/queries"
 	"docket/views"
 )
 
-func (s *server) newSchedule(v *visit) error {
-	form := views.ScheduleForm{
-		Priority: string(queries.PriorityMedium), Plain: recurrence.PlainOf("0 9 * * *"), Timezone: v.Zone.String(),
-		CatchUp: string(queries.CatchUpLatest), Overlap: string(queries.OverlapQueue),
+// scheduleFields is what can be changed of a schedule, as text. Its rule is
+// spread over several controls, but changes as one, under the name "repeat".
+func scheduleFields(schedule wire.Schedule) edits.Fields {
+	zone, err := wallclock.Zone(schedule.Timezone)
+	if err != nil {
+		zone = time.UTC
 	}
-	return s.scheduleForm(v, views.ScheduleEditor{}, form, func(change schedules.Change) (schedules.Saved, error) {
-		return s.Schedules.Create(v.ctx, v.actor, v.Company.ID, change)
+	return edits.Fields{
+		"title":             schedule.Title,
+		"description":       schedule.Description,
+		"priority":          string(schedule.Priority),
+		"assigned_agent_id": typedID(schedule.AssignedAgentID),
+		"repeat":            ruleText(schedule.Cron, schedule.Every),
+		"timezone":          schedule.Timezone,
+		"starts_at":         wallclock.Format(schedule.StartsAt, zone),
+		"ends_at":           wallclock.Format(schedule.EndsAt, zone),
+		"catch_up":          string(schedule.CatchUp),
+		"overlap":           string(schedule.Overlap),
+	}
+}
+
+func ruleText(cron, every string) string { return strings.TrimSpace(cron + " " + every) }
+
+// formOfSchedule is the form that shows a schedule.
+func formOfSchedule(schedule wire.Schedule) views.Form {
+	form := editForm(scheduleFields(schedule))
+	form.Key = access.NewSecret()
+	maps.Copy(form.Fields, recurrence.PlainOf(schedule.Cron, schedule.Every).Fields())
+	form.Fields["seeded"] = string(wire.UpdateSeeded)
+	return form
+}
+
+func (s *server) newSchedule(v *visit) (err error) {
+	var editor views.ScheduleEditor
+	if editor.Agents, err = s.Agents.Names(v.ctx, v.actor, v.Company.ID); err != nil {
+		return err
+	}
+	form := formOfSchedule(wire.Schedule{
+		Priority: priority.Medium,
+		Cron:     "0 9 * * *",
+		Timezone: v.Zone.String(),
+		CatchUp:  recurrence.CatchUpLatest,
+		Overlap:  recurrence.OverlapQueue,
+	})
+	form.Fields["assigned_agent_id"] = v.likelyAgent(editor.Agents)
+	return s.scheduleForm(v, editor, form, func(form *views.Form) (schedules.Saved, error) {
+		change, err := scheduleChange(v, form, nil, editor.Agents)
+		if err != nil {
+			return schedules.Saved{}, err
+		}
+		return s.Schedules.CreateSeparate(v.ctx, v.actor, v.Company.ID, change, onceKey(*form))
 	})
 }
 
@@ -34,106 +85,131 @@ func (s *server) editSchedule(v *visit) error {
 		return err
 	}
 	editor := views.ScheduleEditor{Schedule: &schedule}
-	if editor.Seeded, err = s.Schedules.CountSeeded(v.ctx, v.actor, schedule.ID); err != nil {
-		return err
-	}
-	zone, err := wallclock.Zone(schedule.Timezone)
-	if err != nil {
-		zone = time.UTC
-	}
-	form := views.ScheduleForm{
-		Title: schedule.Title, Description: schedule.Description, Priority: string(schedule.Priority), Agent: typedID(schedule.AssignedAgentID),
-		Plain: recurrence.PlainOf(schedule.Cron), Timezone: schedule.Timezone,
-		StartsAt: views.Typed(schedule.StartsAt, zone), EndsAt: views.Typed(schedule.EndsAt, zone),
-		CatchUp: string(schedule.CatchUp), Overlap: string(schedule.Overlap), Seeded: string(schedules.Update),
-	}
-	return s.scheduleForm(v, editor, form, func(change schedules.Change) (schedules.Saved, error) {
-		if change.Mode.Value == schedules.Seed {
-			// Seeding more leaves a standing schedule standing.
-			preview, err := s.Schedules.Preview(v.ctx, v.actor, v.Company.ID, change)
-			if err != nil {
-				return schedules.Saved{}, err
-			}
-			change.Mode, change.Count = input.Opt[schedules.Mode]{}, input.Some(new(int32(preview.Seeds)))
-		}
-		return s.Schedules.Update(v.ctx, v.actor, schedule.ID, change)
-	})
-}
-
-func (s *server) scheduleForm(v *visit, editor views.ScheduleEditor, form views.ScheduleForm, save func(schedules.Change) (schedules.Saved, error)) (err error) {
 	if editor.Agents, err = s.Agents.Names(v.ctx, v.actor, v.Company.ID); err != nil {
 		return err
 	}
-	if v.posted() {
-		form.Days = nil
-		if err := v.bind(&form); err != nil {
-			return err
-		}
-	} else if editor.Schedule == nil {
-		form.Agent = v.likelyAgent(editor.Agents)
+	if editor.Seeded, err = s.Schedules.CountSeeded(v.ctx, v.actor, schedule.ID); err != nil {
+		return err
 	}
+	return s.scheduleForm(v, editor, formOfSchedule(schedule.Schedule), func(form *views.Form) (schedules.Saved, error) {
+		return s.Schedules.Revise(v.ctx, v.actor, schedule.ID, func(saved schedules.Schedule) (schedules.Change, error) {
+			return scheduleChange(v, form, &saved, editor.Agents)
+		})
+	})
+}
 
-	saving := v.posted() && v.value("preview") == ""
+// scheduleForm shows the form with a preview, which each keystroke asks for anew, and saves it.
+func (s *server) scheduleForm(v *visit, editor views.ScheduleEditor, form views.Form, save func(*views.Form) (schedules.Saved, error)) error {
+	if v.posted() {
+		form = v.sentForm()
+	}
 	var refused error
-	if saving {
-		var change schedules.Change
+	if v.posted() && v.value("preview") == "" {
 		var saved schedules.Saved
-		if change, refused = scheduleChange(v, form); refused == nil {
-			saved, refused = save(change)
-		}
-		if refused == nil {
+		if saved, refused = save(&form); refused == nil {
 			return v.redirect(v.Path("/schedules/%s", saved.ID), "The schedule is saved.%s", effectReport(saved.Effect))
 		}
 	}
 
-	trial := form
-	trial.Mode = string(schedules.Seed)
-	change, err := scheduleChange(v, trial)
-	if err == nil {
-		editor.Preview, err = s.Schedules.Preview(v.ctx, v.actor, v.Company.ID, change)
-	}
-	page := func(faults views.Faults) templ.Component { return views.EditSchedule(v.page(), editor, form, faults) }
-	if saving || err != nil && !fault.Is(err, fault.Invalid) {
-		return v.form(cmp.Or(refused, err), page)
+	var flaws error
+	editor.Preview, flaws = s.previewSchedule(v, editor, form)
+	page := func(form views.Form) templ.Component { return views.EditSchedule(v.page(), editor, form) }
+	if refused != nil || flaws != nil && !fault.Is(flaws, fault.Invalid) {
+		return v.refuse(form, cmp.Or(refused, flaws), page)
 	}
 	// A title not typed yet is no fault, and a preview is no refusal.
-	faults := slices.DeleteFunc(fault.All(err), func(f *fault.Error) bool { return f.Field == "title" && form.Title == "" })
-	return v.write(http.StatusOK, page(faults), v.partial())
+	form.Faults = slices.DeleteFunc(fault.All(flaws), func(f *fault.Error) bool { return f.Field == "title" && form.Fields["title"] == "" })
+	return v.show(page(form))
 }
 
-func scheduleChange(v *visit, form views.ScheduleForm) (schedules.Change, error) {
-	r := v.reader()
-	rule, err := form.Rule()
-	r.note(err)
-	if r.zone, err = wallclock.Zone(form.Timezone); err != nil {
+// previewSchedule works out what the button that seeds would do. Its form is a copy, so that a clash is still there to refuse the save.
+func (s *server) previewSchedule(v *visit, editor views.ScheduleEditor, form views.Form) (schedules.Preview, error) {
+	form.Fields = maps.Clone(form.Fields)
+	form.Fields["mode"] = string(wire.Seed)
+	var id *uuid.UUID
+	if editor.Schedule != nil {
+		id = &editor.Schedule.ID
+	}
+	change, err := scheduleChange(v, &form, editor.Schedule, editor.Agents)
+	if err != nil {
+		// A clash is taken in by the first reading, so a second leaves only what cannot be read.
+		if change, err = scheduleChange(v, &form, editor.Schedule, editor.Agents); err != nil {
+			return schedules.Preview{}, err
+		}
+	}
+	return s.Schedules.Preview(v.ctx, v.actor, v.Company.ID, id, change)
+}
+
+// scheduleChange reads the form: for a new schedule all of it, and for a saved one what this person changed.
+func scheduleChange(v *visit, form *views.Form, saved *schedules.Schedule, names agents.Names) (schedules.Change, error) {
+	spec, err := recurrence.PlainFrom(form.Fields).Spec()
+	if err != nil {
+		return schedules.Change{}, err
+	}
+	typed := maps.Clone(form.Fields)
+	typed["repeat"] = ruleText(spec.Cron, spec.Every)
+	r := v.reader(typed)
+	changed := func(...string) bool { return true }
+	if saved != nil {
+		current := scheduleFields(saved.Schedule)
+		mine, err := form.Seen.Merge(typed, current, func(field, text string) string {
+			if field == "repeat" {
+				text = saved.Sentence
+			}
+			return describe(field, text, names)
+		})
 		r.note(err)
-		r.zone = time.UTC
+		changed = mine.Any
+		// The start, the end and the zone are read together, so those that this person left must be as they are now.
+		maps.DeleteFunc(current, func(field, _ string) bool { return mine[field] })
+		maps.Copy(typed, current)
 	}
-	ends := r.time("ends_at", form.EndsAt)
-	if ends != nil && !wallclock.NamesTimeOfDay(form.EndsAt) {
-		*ends = wallclock.Instant(wallclock.Of(*ends, r.zone).Add(24*time.Hour-time.Minute), r.zone)
+	if r.zone, err = wallclock.Zone(typed["timezone"]); err != nil {
+		return schedules.Change{}, errors.Join(r.err, err)
 	}
-	change := schedules.Change{
-		Title: input.Some(form.Title), Description: input.Some(unixLines(form.Description)), Priority: input.Some(queries.Priority(form.Priority)),
-		AssignedAgentID: input.Some(r.agent(form.Agent)), Cron: input.Some(rule), Timezone: input.Some(form.Timezone),
-		StartsAt: input.Some(r.time("starts_at", form.StartsAt)), EndsAt: input.Some(ends),
-		CatchUp: input.Some(queries.CatchUp(form.CatchUp)), Overlap: input.Some(queries.Overlap(form.Overlap)),
-		Mode: input.Opt[schedules.Mode]{Set: form.Mode != "", Value: schedules.Mode(form.Mode)}, Seeded: input.Some(schedules.Treatment(form.Seeded)),
-	}
-	if change.Mode.Value == schedules.Seed {
-		change.Count = input.Some(r.number("count", form.Count))
-	}
+
+	change := schedules.Change{ScheduleChange: wire.ScheduleChange{
+		Title:           ifChanged(changed("title"), typed["title"]),
+		Description:     ifChanged(changed("description"), typed["description"]),
+		Priority:        ifChanged(changed("priority"), priority.Level(typed["priority"])),
+		AssignedAgentID: ifChanged(changed("assigned_agent_id"), r.agent("assigned_agent_id")),
+		Cron:            ifChanged(changed("repeat"), spec.Cron),
+		Every:           ifChanged(changed("repeat"), &spec.Every),
+		Timezone:        ifChanged(changed("timezone"), typed["timezone"]),
+		StartsAt:        ifChanged(changed("starts_at", "timezone"), r.time("starts_at")),
+		EndsAt:          ifChanged(changed("ends_at", "timezone"), r.end("ends_at")),
+		CatchUp:         ifChanged(changed("catch_up"), recurrence.CatchUp(typed["catch_up"])),
+		Overlap:         ifChanged(changed("overlap"), recurrence.Overlap(typed["overlap"])),
+		Seeded:          ifChanged(saved != nil && typed["seeded"] != "", wire.Treatment(typed["seeded"])),
+	}}
+	r.note(readButton(&change, typed, saved != nil))
 	return change, r.err
 }
 
-func effectReport(effect schedules.Effect) (report string) {
-	for _, part := range []struct {
-		n    int
-		deed string
-	}{{effect.Created, "Created"}, {effect.Updated, "Updated"}, {effect.Cancelled, "Cancelled"}, {effect.Existing, "Already had"}} {
-		if part.n > 0 {
-			report += " " + part.deed + " " + words.Count(part.n, "issue") + "."
+// readButton adds what the pressed button asks for: to let the schedule stand, or to seed some issues now.
+func readButton(change *schedules.Change, typed edits.Fields, exists bool) error {
+	mode := wire.Mode(typed["mode"])
+	if mode != wire.Seed {
+		change.Mode = ifChanged(mode != "", mode)
+		return nil
+	}
+	// Seeding more leaves a standing schedule standing.
+	change.Mode, change.SeedMore = ifChanged(!exists, mode), exists
+	count, err := input.Number("count", typed["count"])
+	change.Count = input.Some(count)
+	return err
+}
+
+func effectReport(effect wire.Effect) string {
+	var report strings.Builder
+	add := func(verb string, n int) {
+		if n > 0 {
+			report.WriteString(" " + verb + " " + words.Count(n, "issue") + ".")
 		}
 	}
-	return report
+	add("Created", effect.Created)
+	add("Updated", effect.Updated)
+	add("Cancelled", effect.Cancelled)
+	add("Already had", effect.Existing)
+	return report.String()
 }

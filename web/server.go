@@ -30,12 +30,13 @@ type Config struct {
 type server struct {
 	api.Services
 	Config
-	store *queries.Store
+	store  *queries.Store
+	bodies *api.Bodies
 }
 
 // New returns the handler of the console, the API and the rest.
 func New(store *queries.Store, listener *db.Listener, config Config) (*echo.Echo, error) {
-	s := &server{api.NewServices(store, listener), config, store}
+	s := &server{Services: api.NewServices(store, listener), Config: config, store: store, bodies: api.NewBodies()}
 	origins := http.NewCrossOriginProtection()
 	// A proxy may pass on another Host than the one that the browser used.
 	if err := origins.AddTrustedOrigin(config.PublicURL); err != nil {
@@ -50,7 +51,7 @@ func New(store *queries.Store, listener *db.Listener, config Config) (*echo.Echo
 	e.HTTPErrorHandler = s.fail
 	e.Use(recovering, s.guarding(origins))
 	s.route(e)
-	api.Mount(e, s.Services, config.PublicURL, config.Version)
+	api.Mount(e, s.Services, s.bodies, config.PublicURL, config.Version)
 	return e, nil
 }
 
@@ -85,6 +86,8 @@ func (s *server) guarding(origins *http.CrossOriginProtection) echo.MiddlewareFu
 		return func(c echo.Context) error {
 			request, header := c.Request(), c.Response().Header()
 			header.Set("Content-Security-Policy", contentSecurityPolicy)
+			// The console's script tells Docket's answers from a proxy's by this header.
+			header.Set("X-Docket", "1")
 			header.Set("X-Content-Type-Options", "nosniff")
 			header.Set("Referrer-Policy", "same-origin")
 			header.Set("Cache-Control", "no-store")
@@ -92,7 +95,8 @@ func (s *server) guarding(origins *http.CrossOriginProtection) echo.MiddlewareFu
 				header.Set("Strict-Transport-Security", "max-age=31536000")
 			}
 			if origins.Check(request) != nil {
-				return fault.New(fault.Forbidden, "This request came from a page of another site, so it was refused. Behind a proxy, start Docket with --public-url.")
+				return fault.New(fault.Forbidden,
+					"This request came from a page of another site, so it was refused. Behind a proxy, start Docket with --public-url.")
 			}
 			if request.ContentLength > api.MaxRequestBytes {
 				return api.Unreadable(&http.MaxBytesError{Limit: api.MaxRequestBytes})

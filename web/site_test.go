@@ -19,10 +19,10 @@ import (
 
 	"docket/db"
 	"docket/db/dbtest"
+	"docket/internal/access"
 	"docket/internal/accounts"
 	"docket/internal/fixture"
 	"docket/internal/heartbeat"
-	"docket/queries"
 	"docket/web"
 )
 
@@ -74,18 +74,18 @@ type client struct {
 }
 
 // person makes an account with a role in the site's company, named for it.
-func (s site) person(role queries.Role) client {
-	kind, secret := queries.LinkKindSetup, fixture.Must(s.accounts.SetupLink(ctx))
-	if role != queries.RoleOwner {
-		kind, secret = queries.LinkKindInvitation, fixture.Must(s.accounts.Invite(ctx, fixture.Owner, s.Company, role))
+func (s site) person(role access.Role) client {
+	kind, secret := access.LinkSetup, fixture.Must(s.accounts.SetupLink(ctx))
+	if role != access.RoleOwner {
+		kind, secret = access.LinkInvitation, fixture.Must(s.accounts.Invite(ctx, fixture.Owner, s.Company, role))
 	}
 	email := fmt.Sprintf("%s%s@example.com", role, strings.TrimSuffix(s.Text("SELECT count(*) FROM users WHERE name = $1", role), "0"))
 	return client{site: s, session: fixture.Must(s.accounts.Register(ctx, kind, secret, accounts.Newcomer{Name: string(role), Email: email, Password: password}))}
 }
 
-func (s site) bearer(role queries.Role) client {
+func (s site) bearer(role access.Role) client {
 	company := &s.Company
-	if role == queries.RoleOwner {
+	if role == access.RoleOwner {
 		company = nil
 	}
 	return client{site: s, token: fixture.Must(s.accounts.CreateToken(ctx, fixture.Owner, company, string(role), role))}

@@ -3,103 +3,73 @@ package web
 import (
 	"errors"
 	"net/http"
-	"regexp"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/a-h/templ"
 	"github.com/google/uuid"
 
+	"docket/internal/edits"
 	"docket/internal/fault"
 	"docket/internal/input"
 	"docket/internal/wallclock"
-	"docket/internal/words"
 	"docket/views"
 )
 
-// reader turns what was typed in a form into values, and gathers the faults.
+// reader turns the text of a form's fields into values, and gathers the faults.
 type reader struct {
-	now  time.Time
-	zone *time.Location
-	err  error
+	fields edits.Fields
+	now    time.Time
+	zone   *time.Location
+	err    error
 }
 
-func (v *visit) reader() *reader { return &reader{now: v.Now, zone: v.Zone} }
+func (v *visit) reader(fields edits.Fields) *reader {
+	return &reader{fields: fields, now: v.Now, zone: v.Zone}
+}
 
 func (r *reader) note(err error) { r.err = errors.Join(r.err, err) }
 
-var groupedDigits = regexp.MustCompile(`^\d{1,3}([,' _\x{a0}\x{202f}]\d{3})+$`)
-
-// number reads a whole number, or nil from an empty field.
-func (r *reader) number(field, typed string) *int32 {
-	if typed = input.Trim(typed); typed == "" {
-		return nil
-	}
-	if groupedDigits.MatchString(typed) {
-		typed = strings.Join(strings.FieldsFunc(typed, func(c rune) bool { return c < '0' || c > '9' }), "")
-	}
-	n, err := strconv.ParseInt(typed, 10, 32)
-	if err != nil {
-		r.note(fault.Field(field, "%q is not a whole number up to 2,147,483,647.", words.Excerpt(typed)))
-		return nil
-	}
-	return new(int32(n))
-}
-
-var withUnit = regexp.MustCompile(`^(\d{1,6}(?:\.\d+)?) *(ms|s|m|h|d|w)(?:illisecond|ec|econd|in|inute|r|our|ay|eek)?s?$`)
-
-// span reads a length of time in the given unit, as a number or with a unit of its own: "90", "2 h".
-func (r *reader) span(field, typed string, unit time.Duration) *int32 {
-	if parts := withUnit.FindStringSubmatch(strings.ToLower(input.Trim(typed))); parts != nil {
-		n, _ := strconv.ParseFloat(parts[1], 64)
-		size := map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": 7 * day}[parts[2]]
-		typed = strconv.FormatFloat(n*float64(size)/float64(unit), 'f', -1, 64)
-	}
-	return r.number(field, typed)
-}
-
-func (r *reader) required(field string, n *int32) int32 {
-	if n != nil {
-		return *n
-	}
-	r.note(fault.Field(field, "This needs a number."))
-	return 0
-}
-
 // time reads a time, or nil from an empty field.
-func (r *reader) time(field, typed string) *time.Time {
-	if input.Trim(typed) == "" {
+func (r *reader) time(field string) *time.Time {
+	if reading, ok := r.reading(field); ok {
+		return &reading.At
+	}
+	return nil
+}
+
+// end reads a time like time, but takes a date alone to include that whole day.
+func (r *reader) end(field string) *time.Time {
+	reading, ok := r.reading(field)
+	if !ok {
 		return nil
 	}
-	at, err := wallclock.Parse(field, typed, r.now, r.zone)
-	if r.note(err); err != nil {
-		return nil
+	if reading.DayOnly {
+		lastMinute := wallclock.Of(reading.At, r.zone).Truncate(input.Day).Add(input.Day - time.Minute)
+		reading.At = wallclock.Instant(lastMinute, r.zone)
 	}
-	return &at
+	return &reading.At
+}
+
+func (r *reader) reading(field string) (wallclock.Reading, bool) {
+	if input.Trim(r.fields[field]) == "" {
+		return wallclock.Reading{}, false
+	}
+	reading, err := wallclock.Parse(field, r.fields[field], r.now, r.zone)
+	r.note(err)
+	return reading, err == nil
 }
 
 // agent reads the choice of an agent, or nil for none.
-func (r *reader) agent(typed string) *uuid.UUID {
-	if typed == "" {
+func (r *reader) agent(field string) *uuid.UUID {
+	if r.fields[field] == "" {
 		return nil
 	}
-	id, err := uuid.Parse(typed)
+	id, err := uuid.Parse(r.fields[field])
 	if err != nil {
-		r.note(fault.Field("assigned_agent_id", "Choose an agent from the list."))
+		r.note(fault.Field(field, "Choose an agent from the list."))
 		return nil
 	}
 	return &id
-}
-
-// unixLines undoes the CRLF that browsers put in every textarea.
-func unixLines(typed string) string { return strings.ReplaceAll(typed, "\r\n", "\n") }
-
-func typedNumber(n *int32) string {
-	if n == nil {
-		return ""
-	}
-	return strconv.Itoa(int(*n))
 }
 
 func typedID(id *uuid.UUID) string {
@@ -111,9 +81,9 @@ func typedID(id *uuid.UUID) string {
 
 // readTime tells someone who is typing a time how it will be understood.
 func (s *server) readTime(v *visit) error {
-	r := v.reader()
+	r := v.reader(edits.Fields{"time": v.value(v.value("field"))})
 	var reading, problem string
-	if at := r.time("time", v.value(v.value("field"))); at != nil {
+	if at := r.time("time"); at != nil {
 		reading = at.In(v.Zone).Format("Monday 2 January 2006, 15:04 MST") + " (" + v.Relative(*at) + ")"
 		if at.Before(v.Now) {
 			reading, problem = "", reading+" has passed already."
@@ -124,19 +94,17 @@ func (s *server) readTime(v *visit) error {
 	return v.write(http.StatusOK, views.TimeReading(v.Page, reading, problem), false)
 }
 
-// askTime shows a form for one time, and passes what is sent to save.
-func (v *visit) askTime(form views.TimeForm, save func(*time.Time) (message string, err error)) error {
-	form.Back = v.back(form.Back)
-	if !v.posted() {
-		return v.show(views.AskTime(v.page(), form, nil))
-	}
-	form.Value = v.value(form.Field)
-	r := v.reader()
-	if at := r.time(form.Field, form.Value); r.err == nil {
-		message, err := save(at)
-		if r.note(err); err == nil {
-			return v.redirect(form.Back, "%s", message)
+// askTime shows a form for one time, which starts out as current, and passes what is sent to save.
+func (v *visit) askTime(prompt views.TimePrompt, current *time.Time, save func(*time.Time) (message string, err error)) error {
+	prompt.Back = v.back(prompt.Back)
+	page := func(form views.Form) templ.Component { return views.AskTime(v.page(), prompt, form) }
+	return v.handleForm(newForm(edits.Fields{prompt.Field: wallclock.Format(current, v.Zone)}), page, func(form *views.Form) error {
+		r := v.reader(form.Fields)
+		at := r.time(prompt.Field)
+		if r.err != nil {
+			return r.err
 		}
-	}
-	return v.form(r.err, func(faults views.Faults) templ.Component { return views.AskTime(v.page(), form, faults) })
+		message, err := save(at)
+		return v.done(err, prompt.Back, "%s", message)
+	})
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -29,8 +30,11 @@ type visit struct {
 	secure bool
 }
 
-// gate decides whether a visit may go on.
-type gate func(*visit) error
+// handler answers a visit.
+type handler func(*visit) error
+
+// permission refuses a visit that may not go on.
+type permission func(*visit) error
 
 // anyone is for the pages that come before signing in, whose forms are small.
 func anyone(v *visit) error {
@@ -52,7 +56,7 @@ func owner(v *visit) error {
 	return v.actor.RequireOwner()
 }
 
-func with(right access.Right) gate {
+func with(right access.Right) permission {
 	return func(v *visit) error {
 		if err := signedIn(v); err != nil {
 			return err
@@ -67,19 +71,27 @@ func with(right access.Right) gate {
 	}
 }
 
-func (s *server) visiting(pass gate, handle func(*visit) error) echo.HandlerFunc {
+func (s *server) visiting(permit permission, handle handler) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		v := s.newVisit(c)
 		if err := s.identify(v); err != nil {
 			return err
 		}
-		if err := pass(v); err != nil {
+		if err := permit(v); err != nil {
+			return err
+		}
+		release, err := s.bodies.Admit(c.Request(), v.actor)
+		defer release()
+		if err != nil {
 			return err
 		}
 		if err := c.Request().ParseForm(); err != nil {
 			return api.Unreadable(err)
 		}
-		return handle(v)
+		if err = handle(v); errors.Is(err, errAgentGone) && !v.posted() {
+			return v.redirect(v.With("agent", ""), "That agent has been deleted, so this shows all agents.")
+		}
+		return err
 	}
 }
 
@@ -113,7 +125,8 @@ func (s *server) identify(v *visit) (err error) {
 		return err
 	}
 	wanted := cmp.Or(v.http.Param("company"), v.cookie(companyCookie))
-	v.Company = v.Companies[max(0, slices.IndexFunc(v.Companies, func(c companies.Company) bool { return c.ID.String() == wanted }))]
+	found := slices.IndexFunc(v.Companies, func(c companies.Company) bool { return c.ID.String() == wanted })
+	v.Company = v.Companies[max(0, found)]
 	return nil
 }
 
@@ -121,19 +134,6 @@ func (v *visit) posted() bool { return v.http.Request().Method == http.MethodPos
 
 // value is a field of the form or, failing that, of the address.
 func (v *visit) value(name string) string { return v.http.Request().FormValue(name) }
-
-// bind fills a form's struct from the address of a GET, or from the body of a POST.
-func (v *visit) bind(form any) error {
-	binder := &echo.DefaultBinder{}
-	bind := binder.BindQueryParams
-	if v.posted() {
-		bind = binder.BindBody
-	}
-	if bind(v.http, form) != nil {
-		return fault.New(fault.Malformed, "The form could not be read. Reload the page and try again.")
-	}
-	return nil
-}
 
 func (v *visit) paging() paging.Request { return paging.Request{Cursor: v.value("cursor")} }
 

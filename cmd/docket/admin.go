@@ -25,7 +25,7 @@ type tokenCommand struct {
 
 func (c tokenCommand) Run(ctx context.Context) error {
 	return c.withStore(ctx, func(store *queries.Store) error {
-		token, err := accounts.New(store).CreateToken(ctx, access.Operator(), nil, c.Name, queries.RoleOwner)
+		token, err := accounts.New(store).CreateToken(ctx, access.Operator(), nil, c.Name, access.RoleOwner)
 		if err == nil {
 			fmt.Println(token)
 		}
@@ -51,14 +51,4 @@ func (c loginLinkCommand) Run(ctx context.Context) error {
 		}
 		return err
 	})
-}
-
-type urlCommand struct{ databaseFlags }
-
-func (c urlCommand) Run(ctx context.Context) error {
-	address, err := c.running(ctx)
-	if err == nil {
-		fmt.Println(address)
-	}
-	return err
 }

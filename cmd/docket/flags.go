@@ -2,30 +2,27 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/url"
 	"os"
 	"strings"
-	"time"
 
 	"docket/db"
 	"docket/db/embedded"
-	"docket/internal/adapters"
-	"docket/internal/heartbeat"
 	"docket/queries"
 )
 
 type databaseFlags struct {
 	DatabaseURL string `env:"DOCKET_DATABASE_URL,DATABASE_URL" placeholder:"URL" help:"A PostgreSQL to use instead of Docket's own."`
-	DataDir     string `default:"${data_dir}" type:"path" help:"Where Docket's own PostgreSQL keeps its data."`
+	DataDir     string `default:"${data_dir}" type:"path" help:"Where Docket keeps its own PostgreSQL, and the homes of agents."`
 }
 
-// withStore gives a short command the migrated database, starting Docket's own if it must.
-func (f databaseFlags) withStore(ctx context.Context, use func(*queries.Store) error) error {
+// withDatabase gives a short command the database as it is, starting Docket's own if it must.
+func (f databaseFlags) withDatabase(ctx context.Context, use func(*db.DB) error) error {
 	address := f.DatabaseURL
 	if address == "" {
+		forgetPostgresEnvironment()
 		borrowed, release, err := embedded.Borrow(ctx, embedded.Config{Dir: f.DataDir})
 		if err != nil {
 			return err
@@ -33,7 +30,22 @@ func (f databaseFlags) withStore(ctx context.Context, use func(*queries.Store) e
 		defer release()
 		address = borrowed
 	}
-	return withMigrated(ctx, address, use)
+	database, err := db.Open(ctx, address)
+	if err != nil {
+		return err
+	}
+	defer database.Close()
+	return use(database)
+}
+
+// withStore gives a short command the migrated database.
+func (f databaseFlags) withStore(ctx context.Context, use func(*queries.Store) error) error {
+	return f.withDatabase(ctx, func(database *db.DB) error {
+		if err := database.Migrate(ctx); err != nil {
+			return err
+		}
+		return use(queries.NewStore(database))
+	})
 }
 
 // running returns the address of a database that something else keeps running.
@@ -41,19 +53,22 @@ func (f databaseFlags) running(ctx context.Context) (string, error) {
 	if f.DatabaseURL != "" {
 		return f.DatabaseURL, nil
 	}
+	forgetPostgresEnvironment()
 	return embedded.Attach(ctx, f.DataDir)
 }
 
+// forgetPostgresEnvironment drops the PG variables, such as PGSERVICE and PGCHANNELBINDING.
+// They describe some other server, and would be applied to Docket's own.
+func forgetPostgresEnvironment() {
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "PG") {
+			_ = os.Unsetenv(name)
+		}
+	}
+}
+
 func withMigrated(ctx context.Context, address string, use func(*queries.Store) error) error {
-	database, err := db.Open(ctx, address)
-	if err != nil {
-		return err
-	}
-	defer database.Close()
-	if err := database.Migrate(ctx); err != nil {
-		return err
-	}
-	return use(queries.NewStore(database))
+	return databaseFlags{DatabaseURL: address}.withStore(ctx, use)
 }
 
 type addressFlags struct {
@@ -74,34 +89,9 @@ func (f addressFlags) publicURL() (string, error) {
 		return "http://" + net.JoinHostPort(host, port), nil
 	}
 	parsed, err := url.Parse(strings.TrimSpace(f.PublicURL))
-	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" || strings.Trim(parsed.Path, "/")+parsed.RawQuery != "" {
+	isWeb := err == nil && parsed.Host != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
+	if !isWeb || strings.Trim(parsed.Path, "/") != "" || parsed.RawQuery != "" {
 		return "", fmt.Errorf("--public-url must be a scheme and a host with no path, such as https://docket.example.com, not %q", f.PublicURL)
 	}
 	return parsed.Scheme + "://" + strings.ToLower(parsed.Host), nil
-}
-
-type workerFlags struct {
-	Slots int           `default:"32" help:"How many runs this process carries out at once."`
-	Lease time.Duration `default:"30s" help:"How long after a worker falls silent its runs are given up."`
-	Drain time.Duration `default:"30s" help:"How long runs may go on after SIGTERM before they are handed back."`
-	RunAs string        `placeholder:"USER" help:"The OS user of shell agents. Under root the default is nobody."`
-}
-
-// stopGrace is the time that a stopped command has between SIGTERM and SIGKILL.
-const stopGrace = 5 * time.Second
-
-func (f workerFlags) config(publicURL string) (heartbeat.Config, error) {
-	switch {
-	case f.Slots < 1 || f.Slots > 100_000:
-		return heartbeat.Config{}, errors.New("--slots must be from 1 to 100000")
-	case f.Lease < time.Second:
-		return heartbeat.Config{}, errors.New("--lease must be 1s or more")
-	case f.Drain < 0:
-		return heartbeat.Config{}, errors.New("--drain cannot be negative")
-	}
-	account, err := adapters.FindAccount(f.RunAs)
-	return heartbeat.Config{
-		Slots: f.Slots, Lease: f.Lease, Drain: f.Drain, APIURL: publicURL + "/api", Account: account,
-		Shell: adapters.Shell{Account: account, Environ: os.Environ(), Grace: stopGrace}, HTTP: adapters.NewHTTP(),
-	}, err
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"os/exec"
 	"os/signal"
 	"runtime/debug"
 	"syscall"
@@ -31,9 +32,7 @@ type cli struct {
 	Token     struct {
 		Create tokenCommand `cmd:"" help:"Print a new owner API token."`
 	} `cmd:"" help:"Manage API tokens."`
-	DB struct {
-		URL urlCommand `cmd:"" name:"url" help:"Print the running database's connection string."`
-	} `cmd:"" name:"db" help:"Reach the database."`
+	DB databaseCommands `cmd:"" name:"db" help:"Reach the database."`
 }
 
 func main() {
@@ -51,6 +50,10 @@ func main() {
 		kong.Vars{"version": "docket " + currentVersion(), "data_dir": embedded.DefaultDir()},
 	)
 	if err := parsed.Run(); err != nil && (ctx.Err() == nil || !errors.Is(err, context.Canceled)) {
+		// A program that Docket handed over to has said what went wrong itself.
+		if exit, handedOver := errors.AsType[*exec.ExitError](err); handedOver && errors.Unwrap(err) == nil {
+			os.Exit(max(exit.ExitCode(), 1))
+		}
 		fmt.Fprintln(os.Stderr, "docket:", err)
 		os.Exit(1)
 	}

@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"sync"
 	"syscall"
 	"time"
 
 	"docket/db"
 	"docket/db/embedded"
 	"docket/internal/accounts"
-	"docket/internal/heartbeat"
 	"docket/queries"
 	"docket/web"
 )
@@ -58,13 +56,14 @@ func (c serveCommand) serve(ctx context.Context, demo bool, greet func(store *qu
 		c.Listen = net.JoinHostPort(host, port)
 	}
 	publicURL, _ := c.publicURL()
-	worker, err := c.config(publicURL)
+	agentUser, err := c.check()
 	if err != nil {
 		return err
 	}
 
 	if c.DatabaseURL == "" {
-		postgres, err := embedded.Start(ctx, embedded.Config{Dir: c.DataDir, AgentUser: worker.Account.Name})
+		forgetPostgresEnvironment()
+		postgres, err := embedded.Start(ctx, embedded.Config{Dir: c.DataDir, AgentUser: agentUser})
 		if err != nil {
 			return err
 		}
@@ -77,11 +76,18 @@ func (c serveCommand) serve(ctx context.Context, demo bool, greet func(store *qu
 		if err != nil {
 			return err
 		}
+		if err := c.recordConsent(ctx, store); err != nil {
+			return err
+		}
 		if err := greet(store, publicURL); err != nil {
 			return err
 		}
 		if c.NoWorker {
 			return serveUntil(ctx, web.NewHTTPServer(handler), socket, listener.Run)
+		}
+		worker, err := c.config(ctx, store, c.DataDir, publicURL)
+		if err != nil {
+			return err
 		}
 		// The worker has connections of its own, so that no crowd of requests can cost it a lease.
 		own, err := db.Open(ctx, c.DatabaseURL)
@@ -125,37 +131,4 @@ func serveUntil(ctx context.Context, server *http.Server, socket net.Listener, b
 		return err
 	}
 	return nil
-}
-
-func work(ctx context.Context, store *queries.Store, listener *db.Listener, config heartbeat.Config) {
-	var listening sync.WaitGroup
-	listening.Go(func() { listener.Run(ctx) })
-	heartbeat.New(store, listener, config).Run(ctx)
-	listening.Wait()
-}
-
-type workerCommand struct {
-	databaseFlags
-	addressFlags
-	workerFlags
-}
-
-func (c workerCommand) Run(ctx context.Context) error {
-	publicURL, err := c.publicURL()
-	if err != nil {
-		return err
-	}
-	config, err := c.config(publicURL)
-	if err != nil {
-		return err
-	}
-	address, err := c.running(ctx)
-	if err != nil {
-		return err
-	}
-	return withMigrated(ctx, address, func(store *queries.Store) error {
-		fmt.Printf("Docket's worker is running with %d slots. Its agents call the API at %s\n", config.Slots, config.APIURL)
-		work(ctx, store, db.NewListener(store.DB), config)
-		return nil
-	})
 }

@@ -99,13 +99,10 @@ func Open(t testing.TB, url string) *db.DB {
 	return database
 }
 
-// SetClock stops the database's clock at the given time.
-func SetClock(t testing.TB, database *db.DB, at time.Time) {
-	t.Helper()
-	_, err := database.Exec(t.Context(), fmt.Sprintf(
-		`CREATE OR REPLACE FUNCTION clock() RETURNS timestamptz LANGUAGE sql STABLE PARALLEL SAFE AS $$SELECT '%s'::timestamptz$$`,
-		at.Format(time.RFC3339Nano)))
-	must(t, err)
+// ClockAt returns the statement that stops the database's clock at the given time.
+func ClockAt(at time.Time) string {
+	const stopped = `CREATE OR REPLACE FUNCTION clock() RETURNS timestamptz LANGUAGE sql STABLE PARALLEL SAFE AS $$SELECT '%s'::timestamptz$$`
+	return fmt.Sprintf(stopped, at.Format(time.RFC3339Nano))
 }
 
 func must(t testing.TB, err error) {

@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -32,7 +33,7 @@ func serverAccount(agentUser string) (*account, error) {
 		}
 		uid, _ := strconv.ParseUint(found.Uid, 10, 32)
 		gid, _ := strconv.ParseUint(found.Gid, 10, 32)
-		return &account{syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, name}, nil
+		return &account{Credential: syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, name: name}, nil
 	}
 	return nil, errors.New("PostgreSQL refuses to run as root: create an account for it with `useradd --system postgres`")
 }
@@ -67,9 +68,10 @@ func (s *Server) create(ctx context.Context) error {
 	}
 	output, err := s.command(ctx, "initdb", "-D", draft, "-U", "postgres", "-E", "UTF8", "--locale", locale, "--auth", "reject").CombinedOutput()
 	if err != nil && s.account != nil && (errors.Is(err, fs.ErrPermission) || strings.Contains(string(output), "Permission denied")) {
-		return fmt.Errorf("PostgreSQL runs as %q, who cannot reach %s or %s: give a --data-dir that it can, such as /var/lib/docket", s.account.name, s.folder, s.bin)
+		return fmt.Errorf("PostgreSQL runs as %q, who cannot reach %s or %s: give a --data-dir that it can, such as /var/lib/docket",
+			s.account.name, s.folder, s.bin)
 	} else if err != nil {
-		return fmt.Errorf("cannot create the database in %s: %s", s.folder, lastLine(string(output)+err.Error()))
+		return fmt.Errorf("cannot create the database in %s: %s", s.folder, lastLine(cmp.Or(string(output), err.Error())))
 	}
 
 	setup := s.command(ctx, "postgres", "--single", "-D", draft, "-c", "exit_on_error=on", "postgres")

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
-
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // DefaultDir is the user's data folder. Root's is one that the server's
@@ -91,22 +90,26 @@ func (f folder) inUse() bool {
 }
 
 // answering returns the URL of the folder's server, if one accepts connections.
+//
+// It does not log in to find out. A PG variable in the environment can make
+// every login fail, and that must be reported, not waited out.
 func (f folder) answering(ctx context.Context) (string, bool) {
-	// The fourth and fifth lines of postmaster.pid are the port and the socket's folder.
 	content, _ := os.ReadFile(filepath.Join(f.cluster(), "postmaster.pid"))
 	lines := strings.Split(string(content), "\n")
-	if len(lines) < 5 || lines[4] == "" {
+	const portLine, socketsLine, statusLine = 3, 4, 7
+	if len(lines) <= statusLine || strings.TrimSpace(lines[statusLine]) != "ready" {
 		return "", false
 	}
-	// libpq reads %20 as a space, but not "+".
-	host := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(lines[4]))
-	address := "postgresql://docket@/docket?host=" + host + "&port=" + lines[3]
-	conn, err := pgconn.Connect(ctx, address)
+	port, sockets := lines[portLine], lines[socketsLine]
+	// The file outlives a crash, but nothing listens on the socket then.
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", filepath.Join(sockets, ".s.PGSQL."+port))
 	if err != nil {
 		return "", false
 	}
-	_ = conn.Close(ctx)
-	return address, true
+	_ = conn.Close()
+	// libpq reads %20 as a space, but not "+".
+	host := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(sockets))
+	return "postgresql://docket@/docket?host=" + host + "&port=" + port, true
 }
 
 func (f folder) lastComplaint() string {

@@ -8,36 +8,13 @@ import (
 	"github.com/google/uuid"
 
 	"docket/internal/fault"
-	"docket/queries"
 )
-
-// Right is something that a role allows in a company.
-type Right int
-
-// The rights, each wider than the last.
-const (
-	Read       Right = iota
-	File             // create issues and comment on them
-	Edit             // change issues and schedules
-	Administer       // members, tokens, pull agents, limits, pauses, settings
-	Own              // what agents run, and the instance itself
-)
-
-var widest = map[queries.Role]Right{
-	queries.RoleViewer: Read,
-	queries.RoleAgent:  File,
-	queries.RoleMember: Edit,
-	queries.RoleAdmin:  Administer,
-	queries.RoleOwner:  Own,
-}
-
-var needs = map[Right]string{File: "a member", Edit: "a member", Administer: "an admin", Own: "an owner"}
 
 // Actor is whoever makes a request: a person, a token, an agent or a run.
 type Actor struct {
 	Name  string
 	Owner bool
-	Roles map[uuid.UUID]queries.Role
+	Roles map[uuid.UUID]Role
 
 	UserID  *uuid.UUID // the person, or whoever made the token
 	AgentID *uuid.UUID
@@ -48,17 +25,29 @@ type Actor struct {
 func Operator() Actor { return Actor{Name: "Command line", Owner: true} }
 
 // Role returns the actor's role in a company, or "" for a stranger.
-func (a Actor) Role(company uuid.UUID) queries.Role {
+func (a Actor) Role(company uuid.UUID) Role {
 	if a.Owner {
-		return queries.RoleOwner
+		return RoleOwner
 	}
 	return a.Roles[company]
 }
 
 // Can reports whether the actor has the right in the company.
 func (a Actor) Can(right Right, company uuid.UUID) bool {
-	role := a.Role(company)
-	return role != "" && widest[role] >= right
+	return a.Role(company).Has(right)
+}
+
+// RequireAnywhere refuses an actor who has the right in no company at all.
+func (a Actor) RequireAnywhere(right Right) error {
+	for _, role := range a.Roles {
+		if role.Has(right) {
+			return nil
+		}
+	}
+	if a.Owner {
+		return nil
+	}
+	return fault.New(fault.Forbidden, "Only %s can do this.", leastPerson[right])
 }
 
 // Require refuses an actor without the right. A stranger learns nothing.
@@ -67,7 +56,7 @@ func (a Actor) Require(right Right, company uuid.UUID) error {
 	case a.Role(company) == "":
 		return fault.Missing()
 	case !a.Can(right, company):
-		return fault.New(fault.Forbidden, "Only %s can do this, and your role is %s.", needs[right], a.Role(company))
+		return fault.New(fault.Forbidden, "Only %s can do this, and your role is %s.", leastPerson[right], a.Role(company))
 	}
 	return nil
 }

@@ -14,6 +14,16 @@ const (
 	runTokenPrefix = "dkr_"
 )
 
+// LinkKind is what a one-time link is for.
+type LinkKind string
+
+// The kinds of link.
+const (
+	LinkSetup      LinkKind = "setup"
+	LinkLogin      LinkKind = "login"
+	LinkInvitation LinkKind = "invitation"
+)
+
 // NewSecret returns a secret for a link or a cookie.
 func NewSecret() string { return rand.Text() }
 

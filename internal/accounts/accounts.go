@@ -38,7 +38,9 @@ type Person struct {
 
 // BySession returns who a session cookie belongs to.
 func (s *Service) BySession(ctx context.Context, session string) (Person, error) {
-	rows, err := s.store.SessionUser(ctx, access.Hash(session))
+	rows, err := queries.Read(ctx, s.store, func(q *queries.Queries) ([]queries.SessionUserRow, error) {
+		return q.SessionUser(ctx, access.Hash(session))
+	})
 	if err != nil {
 		return Person{}, err
 	}
@@ -46,16 +48,17 @@ func (s *Service) BySession(ctx context.Context, session string) (Person, error)
 		return Person{}, fault.New(fault.Unauthenticated, "You are signed out. Sign in to go on.")
 	}
 	user := rows[0]
-	actor := access.Actor{Name: user.Name, Owner: user.IsOwner, UserID: &user.ID, Roles: make(map[uuid.UUID]queries.Role)}
+	actor := access.Actor{Name: user.Name, Owner: user.IsOwner, UserID: &user.ID, Roles: make(map[uuid.UUID]access.Role)}
 	for _, row := range rows {
 		if row.CompanyID != nil {
 			actor.Roles[*row.CompanyID] = *row.Role
 		}
 	}
-	return Person{actor, user.Email, user.FreshLink}, nil
+	return Person{Actor: actor, Email: user.Email, FreshLink: user.FreshLink}, nil
 }
 
-const howToGetOne = "Send the header \"Authorization: Bearer TOKEN\". Get a token from `docket token create`, or in the console under Admin, Tokens."
+const howToGetOne = "Send the header \"Authorization: Bearer TOKEN\". " +
+	"Get a token from `docket token create`, or in the console under Admin, Tokens."
 
 // ByToken returns who an API token or a run's token belongs to.
 func (s *Service) ByToken(ctx context.Context, token string) (access.Actor, error) {
@@ -65,15 +68,17 @@ func (s *Service) ByToken(ctx context.Context, token string) (access.Actor, erro
 	if run, ok := access.RunOfToken(token); ok {
 		return s.byRunToken(ctx, run, token)
 	}
-	row, err := s.store.TokenByHash(ctx, access.Hash(token))
+	row, err := queries.Read(ctx, s.store, func(q *queries.Queries) (queries.TokenByHashRow, error) {
+		return q.TokenByHash(ctx, access.Hash(token))
+	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return access.Actor{}, fault.New(fault.Unauthenticated, "This token is unknown or has been revoked. %s", howToGetOne)
 	} else if err != nil {
 		return access.Actor{}, err
 	}
-	actor := access.Actor{Name: row.Name + " (token)", Owner: row.Role == queries.RoleOwner, UserID: row.CreatedBy, AgentID: row.AgentID}
+	actor := access.Actor{Name: row.Name + " (token)", Owner: row.Role == access.RoleOwner, UserID: row.CreatedBy, AgentID: row.AgentID}
 	if row.CompanyID != nil {
-		actor.Roles = map[uuid.UUID]queries.Role{*row.CompanyID: row.Role}
+		actor.Roles = map[uuid.UUID]access.Role{*row.CompanyID: row.Role}
 	}
 	if row.AgentID != nil {
 		actor.Name = agentName(row.AgentName)
@@ -84,13 +89,15 @@ func (s *Service) ByToken(ctx context.Context, token string) (access.Actor, erro
 func agentName(name string) string { return name + " (agent)" }
 
 func (s *Service) byRunToken(ctx context.Context, id uuid.UUID, token string) (access.Actor, error) {
-	return queries.Read(ctx, s.store, func(q *queries.Queries) (access.Actor, error) {
-		ended := fault.New(fault.Unauthenticated, "This run's token has ended with its run. Each run gets a new one; for a lasting token, see the agent's page in the console.")
+	return queries.Read(ctx, s.store.Indexed(), func(q *queries.Queries) (access.Actor, error) {
+		ended := fault.New(fault.Unauthenticated, "This run's token has ended with its run. "+
+			"Each run gets a new one; for a lasting token, see the agent's page in the console.")
 		row, err := q.GetRun(ctx, id)
-		if errors.Is(err, pgx.ErrNoRows) || err == nil && (!row.Live || subtle.ConstantTimeCompare(row.Run.TokenHash, access.Hash(token)) != 1) {
-			return access.Actor{}, ended
-		} else if err != nil {
+		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 			return access.Actor{}, err
+		}
+		if !row.Live || subtle.ConstantTimeCompare(row.Run.TokenHash, access.Hash(token)) != 1 {
+			return access.Actor{}, ended
 		}
 		agent, err := q.GetAgent(ctx, row.Run.AgentID)
 		if errors.Is(err, pgx.ErrNoRows) {
@@ -98,7 +105,7 @@ func (s *Service) byRunToken(ctx context.Context, id uuid.UUID, token string) (a
 		}
 		return access.Actor{
 			Name: agentName(agent.Agent.Name), AgentID: &row.Run.AgentID, RunID: &id,
-			Roles: map[uuid.UUID]queries.Role{row.Run.CompanyID: queries.RoleAgent},
+			Roles: map[uuid.UUID]access.Role{row.Run.CompanyID: access.RoleAgent},
 		}, err
 	})
 }

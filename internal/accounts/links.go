@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"docket/internal/access"
-	"docket/internal/audit"
 	"docket/internal/companies"
+	"docket/internal/events"
 	"docket/internal/fault"
 	"docket/internal/input"
 	"docket/queries"
@@ -19,19 +19,20 @@ import (
 
 const maxEmail = 254
 
-var linkLifetimes = map[queries.LinkKind]time.Duration{
-	queries.LinkKindSetup:      7 * 24 * time.Hour,
-	queries.LinkKindInvitation: 7 * 24 * time.Hour,
-	queries.LinkKindLogin:      time.Hour,
+var linkLifetimes = map[access.LinkKind]time.Duration{
+	access.LinkSetup:      7 * 24 * time.Hour,
+	access.LinkInvitation: 7 * 24 * time.Hour,
+	access.LinkLogin:      time.Hour,
 }
 
 func newLink(ctx context.Context, q *queries.Queries, link queries.InsertLinkParams) (string, error) {
 	secret := access.NewSecret()
-	link.Hash, link.Seconds = access.Hash(secret), linkLifetimes[link.Kind].Seconds()
+	link.Hash = access.Hash(secret)
+	link.Seconds = linkLifetimes[link.Kind].Seconds()
 	return secret, q.InsertLink(ctx, link)
 }
 
-func spent(err error) error {
+func explainMissingLink(err error) error {
 	if errors.Is(err, pgx.ErrNoRows) {
 		return fault.New(fault.NotFound, "This link has been used, has expired or was withdrawn. Sign in, or ask for a new one.")
 	}
@@ -39,40 +40,56 @@ func spent(err error) error {
 }
 
 // HasOwner reports whether the instance has been set up.
-func (s *Service) HasOwner(ctx context.Context) (bool, error) { return s.store.OwnerExists(ctx) }
+func (s *Service) HasOwner(ctx context.Context) (bool, error) {
+	return queries.Read(ctx, s.store, func(q *queries.Queries) (bool, error) { return q.OwnerExists(ctx) })
+}
 
 // SetupLink returns the secret of a link that creates the owner, or "" if there is one already.
 func (s *Service) SetupLink(ctx context.Context) (string, error) {
 	if exists, err := s.HasOwner(ctx); err != nil || exists {
 		return "", err
 	}
-	return newLink(ctx, s.store.Queries, queries.InsertLinkParams{Kind: queries.LinkKindSetup, Role: queries.RoleOwner})
+	return queries.Write(ctx, s.store, func(q *queries.Queries) (string, error) {
+		return newLink(ctx, q, queries.InsertLinkParams{Kind: access.LinkSetup, Role: access.RoleOwner})
+	})
 }
 
-// LoginLink returns the secret of a link that signs a user in once.
+// LoginLink returns the secret of a link that signs a user in once. Only the command line makes one.
 func (s *Service) LoginLink(ctx context.Context, email string) (string, error) {
-	user, err := s.store.UserByEmail(ctx, cleanEmail(email))
-	if errors.Is(err, pgx.ErrNoRows) {
-		return "", fault.New(fault.NotFound, "no user has the email %q", cleanEmail(email))
-	} else if err != nil {
-		return "", err
-	}
-	return newLink(ctx, s.store.Queries, queries.InsertLinkParams{Kind: queries.LinkKindLogin, UserID: &user.ID, Role: queries.RoleViewer})
+	return queries.Write(ctx, s.store, func(q *queries.Queries) (string, error) {
+		user, err := q.UserByEmail(ctx, cleanEmail(email))
+		if errors.Is(err, pgx.ErrNoRows) {
+			return "", fault.New(fault.NotFound, "no user has the email %q", cleanEmail(email))
+		} else if err != nil {
+			return "", err
+		}
+		if err := events.Record(ctx, q, events.Event{Kind: events.LoginLinkMade, Actor: access.Operator().Name, Subject: user.Email}); err != nil {
+			return "", err
+		}
+		return newLink(ctx, q, queries.InsertLinkParams{Kind: access.LinkLogin, UserID: &user.ID, Role: access.RoleViewer})
+	})
 }
 
 // UseLoginLink spends a login link and returns a session.
 func (s *Service) UseLoginLink(ctx context.Context, secret string) (string, error) {
 	return queries.Write(ctx, s.store, func(q *queries.Queries) (string, error) {
-		link, err := q.UseLink(ctx, access.Hash(secret), queries.LinkKindLogin)
+		link, err := q.UseLink(ctx, access.Hash(secret), access.LinkLogin)
 		if err != nil {
-			return "", spent(err)
+			return "", explainMissingLink(err)
 		}
-		return openSession(ctx, q, *link.UserID, true)
+		user, err := q.GetUser(ctx, *link.UserID)
+		if err != nil {
+			return "", err
+		}
+		if err := events.Record(ctx, q, events.Event{Kind: events.LoginLinkUsed, Actor: user.Name}); err != nil {
+			return "", err
+		}
+		return openSession(ctx, q, user.ID, true)
 	})
 }
 
 // Invite returns the secret of a link that lets one person join a company.
-func (s *Service) Invite(ctx context.Context, actor access.Actor, company uuid.UUID, role queries.Role) (string, error) {
+func (s *Service) Invite(ctx context.Context, actor access.Actor, company uuid.UUID, role access.Role) (string, error) {
 	return queries.Write(ctx, s.store, func(q *queries.Queries) (string, error) {
 		if _, err := companies.Find(ctx, q, actor, access.Administer, company); err != nil {
 			return "", err
@@ -80,27 +97,40 @@ func (s *Service) Invite(ctx context.Context, actor access.Actor, company uuid.U
 		if err := cleanCompanyRole(&role); err != nil {
 			return "", err
 		}
-		if err := audit.Record(ctx, q, actor, &company, "made an invitation link for the role %s", role); err != nil {
+		made := events.Event{Kind: events.InvitationMade, Actor: actor.Name, Company: &company, New: string(role)}
+		if err := events.Record(ctx, q, made); err != nil {
 			return "", err
 		}
-		return newLink(ctx, q, queries.InsertLinkParams{Kind: queries.LinkKindInvitation, UserID: actor.UserID, CompanyID: &company, Role: role})
+		return newLink(ctx, q, queries.InsertLinkParams{Kind: access.LinkInvitation, UserID: actor.UserID, CompanyID: &company, Role: role})
 	})
 }
 
 // Offer is what a setup link or an invitation grants.
-type Offer = queries.GetLinkRow
+type Offer struct {
+	Role access.Role
+	// CompanyID is nil for the link that creates the owner.
+	CompanyID   *uuid.UUID
+	CompanyName string
+}
+
+// AddsTo reports whether an invitation would give the person anything that they lack.
+func (o Offer) AddsTo(person Person) bool {
+	return o.CompanyID != nil && !person.Role(*o.CompanyID).Covers(o.Role)
+}
 
 // Inspect returns what a link offers, without spending it.
-func (s *Service) Inspect(ctx context.Context, kind queries.LinkKind, secret string) (Offer, error) {
-	offer, err := s.store.GetLink(ctx, access.Hash(secret), kind)
-	return offer, spent(err)
+func (s *Service) Inspect(ctx context.Context, kind access.LinkKind, secret string) (Offer, error) {
+	row, err := queries.Read(ctx, s.store, func(q *queries.Queries) (queries.GetLinkRow, error) {
+		return q.GetLink(ctx, access.Hash(secret), kind)
+	})
+	return Offer(row), explainMissingLink(err)
 }
 
 // Newcomer is someone making an account.
 type Newcomer struct {
-	Name     string `form:"name"`
-	Email    string `form:"email"`
-	Password string `form:"password"`
+	Name     string
+	Email    string
+	Password string
 }
 
 func (n *Newcomer) clean() error {
@@ -114,7 +144,7 @@ func (n *Newcomer) clean() error {
 
 // Register spends a setup link or an invitation on a new account, and returns
 // its session. It never signs in a user who exists already.
-func (s *Service) Register(ctx context.Context, kind queries.LinkKind, secret string, newcomer Newcomer) (string, error) {
+func (s *Service) Register(ctx context.Context, kind access.LinkKind, secret string, newcomer Newcomer) (string, error) {
 	if _, err := s.Inspect(ctx, kind, secret); err != nil {
 		return "", err
 	}
@@ -128,16 +158,16 @@ func (s *Service) Register(ctx context.Context, kind queries.LinkKind, secret st
 		}
 		link, err := q.UseLink(ctx, access.Hash(secret), kind)
 		if err != nil {
-			return "", spent(err)
+			return "", explainMissingLink(err)
 		}
-		owner := kind == queries.LinkKindSetup
+		owner := kind == access.LinkSetup
 		user, err := q.InsertUser(ctx, queries.InsertUserParams{Email: newcomer.Email, Name: newcomer.Name, PasswordHash: hash, IsOwner: owner})
 		if err != nil {
 			return "", err
 		}
 		actor := access.Actor{Name: user.Name, UserID: &user.ID}
 		if owner {
-			err = errors.Join(q.DeleteSetupLinks(ctx), audit.Record(ctx, q, actor, nil, "became the first owner"))
+			err = errors.Join(q.DeleteSetupLinks(ctx), events.Record(ctx, q, events.Event{Kind: events.FirstOwner, Actor: actor.Name}))
 		} else {
 			err = join(ctx, q, actor, link)
 		}
@@ -151,9 +181,12 @@ func (s *Service) Register(ctx context.Context, kind queries.LinkKind, secret st
 // Accept spends an invitation on someone who is signed in, and returns its company.
 func (s *Service) Accept(ctx context.Context, person Person, secret string) (uuid.UUID, error) {
 	return queries.Write(ctx, s.store, func(q *queries.Queries) (uuid.UUID, error) {
-		link, err := q.UseLink(ctx, access.Hash(secret), queries.LinkKindInvitation)
+		link, err := q.UseLink(ctx, access.Hash(secret), access.LinkInvitation)
 		if err != nil {
-			return uuid.Nil, spent(err)
+			return uuid.Nil, explainMissingLink(err)
+		}
+		if offer := (Offer{Role: link.Role, CompanyID: link.CompanyID}); !offer.AddsTo(person) {
+			return uuid.Nil, fault.New(fault.Conflict, "You have that role already, so the invitation stays open for someone else.")
 		}
 		return *link.CompanyID, join(ctx, q, person.Actor, link)
 	})
@@ -163,5 +196,5 @@ func join(ctx context.Context, q *queries.Queries, actor access.Actor, link quer
 	if err := q.AddMember(ctx, *link.CompanyID, *actor.UserID, link.Role); err != nil {
 		return err
 	}
-	return audit.Record(ctx, q, actor, link.CompanyID, "joined by an invitation for the role %s", link.Role)
+	return events.Record(ctx, q, events.Event{Kind: events.Joined, Actor: actor.Name, Company: link.CompanyID, New: string(link.Role)})
 }

@@ -2,38 +2,62 @@ package accounts
 
 import (
 	"context"
-	"errors"
+	"time"
 
 	"github.com/google/uuid"
 
 	"docket/internal/access"
-	"docket/internal/audit"
+	"docket/internal/events"
 	"docket/internal/fault"
 	"docket/internal/input"
 	"docket/queries"
 )
 
 // CompanyRoles are the roles that an admin can give.
-var CompanyRoles = []queries.Role{queries.RoleViewer, queries.RoleMember, queries.RoleAdmin}
+var CompanyRoles = []access.Role{access.RoleViewer, access.RoleMember, access.RoleAdmin}
 
-func cleanCompanyRole(role *queries.Role) error { return input.Choice("role", role, CompanyRoles...) }
+func cleanCompanyRole(role *access.Role) error { return input.Choice("role", role, CompanyRoles...) }
+
+// Member is a person in a company. The instance's owners are in every one.
+type Member struct {
+	ID          uuid.UUID
+	Name, Email string
+	Role        access.Role
+}
+
+// Invitation is a link that has not been used yet.
+type Invitation struct {
+	ID        uuid.UUID
+	Role      access.Role
+	ExpiresAt time.Time
+	InvitedBy string
+}
 
 // Roster is a company's people, and the invitations still open.
 type Roster struct {
-	Members     []queries.ListMembersRow
-	Invitations []queries.ListInvitationsRow
+	Members     []Member
+	Invitations []Invitation
 }
 
 // Roster returns a company's roster.
-func (s *Service) Roster(ctx context.Context, actor access.Actor, company uuid.UUID) (roster Roster, err error) {
+func (s *Service) Roster(ctx context.Context, actor access.Actor, company uuid.UUID) (Roster, error) {
 	if err := actor.Require(access.Administer, company); err != nil {
-		return roster, err
+		return Roster{}, err
 	}
-	if roster.Members, err = s.store.ListMembers(ctx, company); err != nil {
+	return queries.Read(ctx, s.store, func(q *queries.Queries) (roster Roster, err error) {
+		members, err := q.ListMembers(ctx, company)
+		if err != nil {
+			return roster, err
+		}
+		for _, member := range members {
+			roster.Members = append(roster.Members, Member(member))
+		}
+		invitations, err := q.ListInvitations(ctx, company)
+		for _, invitation := range invitations {
+			roster.Invitations = append(roster.Invitations, Invitation(invitation))
+		}
 		return roster, err
-	}
-	roster.Invitations, err = s.store.ListInvitations(ctx, company)
-	return roster, err
+	})
 }
 
 // Withdraw deletes an invitation that has not been used.
@@ -42,14 +66,15 @@ func (s *Service) Withdraw(ctx context.Context, actor access.Actor, company, inv
 		return err
 	}
 	return s.store.Write(ctx, func(q *queries.Queries) error {
-		if err := found(q.DeleteInvitation(ctx, invitation, company)); err != nil {
+		if err := requireRow(q.DeleteInvitation(ctx, invitation, company)); err != nil {
 			return err
 		}
-		return audit.Record(ctx, q, actor, &company, "withdrew an invitation link")
+		return events.Record(ctx, q, events.Event{Kind: events.InvitationWithdrawn, Actor: actor.Name, Company: &company})
 	})
 }
 
-func found(rows int64, err error) error {
+// requireRow turns a statement that changed no row into "not found".
+func requireRow(rows int64, err error) error {
 	if err == nil && rows == 0 {
 		return fault.Missing()
 	}
@@ -57,71 +82,18 @@ func found(rows int64, err error) error {
 }
 
 // SetRole changes a member's role.
-func (s *Service) SetRole(ctx context.Context, actor access.Actor, company, user uuid.UUID, role queries.Role) error {
-	return s.changeUser(ctx, actor, &company, user, func(q *queries.Queries, email string) (string, error) {
+func (s *Service) SetRole(ctx context.Context, actor access.Actor, company, user uuid.UUID, role access.Role) error {
+	return s.changeUser(ctx, actor, &company, user, func(q *queries.Queries) (events.Event, error) {
 		if err := cleanCompanyRole(&role); err != nil {
-			return "", err
+			return events.Event{}, err
 		}
-		return "gave " + email + " the role " + string(role), found(q.SetMemberRole(ctx, company, user, role))
+		return events.Event{Kind: events.RoleGiven, New: string(role)}, requireRow(q.SetMemberRole(ctx, company, user, role))
 	})
 }
 
 // RemoveMember takes a person out of a company.
 func (s *Service) RemoveMember(ctx context.Context, actor access.Actor, company, user uuid.UUID) error {
-	return s.changeUser(ctx, actor, &company, user, func(q *queries.Queries, email string) (string, error) {
-		return "removed " + email, found(q.DeleteMember(ctx, company, user))
-	})
-}
-
-// Users lists everyone on the instance.
-func (s *Service) Users(ctx context.Context, actor access.Actor) ([]queries.ListUsersRow, error) {
-	if err := actor.RequireOwner(); err != nil {
-		return nil, err
-	}
-	return s.store.ListUsers(ctx)
-}
-
-// SetOwner makes a user an owner, or no longer one.
-func (s *Service) SetOwner(ctx context.Context, actor access.Actor, user uuid.UUID, owner bool) error {
-	return s.changeUser(ctx, actor, nil, user, func(q *queries.Queries, email string) (string, error) {
-		deed := "made " + email + " an owner"
-		if !owner {
-			deed = "removed " + email + " from the owners"
-		}
-		return deed, q.SetOwner(ctx, user, owner)
-	})
-}
-
-// DeleteUser removes an account, with its sessions and the tokens that it made.
-func (s *Service) DeleteUser(ctx context.Context, actor access.Actor, user uuid.UUID) error {
-	return s.changeUser(ctx, actor, nil, user, func(q *queries.Queries, email string) (string, error) {
-		return "deleted the user " + email, q.DeleteUser(ctx, user)
-	})
-}
-
-// changeUser changes what a user may do. Afterwards an owner must remain, and
-// no credential may outlive the right that it was made with.
-func (s *Service) changeUser(ctx context.Context, actor access.Actor, company *uuid.UUID, id uuid.UUID, change func(q *queries.Queries, email string) (deed string, err error)) error {
-	if err := actor.RequireAdmin(company); err != nil {
-		return err
-	}
-	return s.store.Write(ctx, func(q *queries.Queries) error {
-		if err := q.LockOwners(ctx); err != nil {
-			return err
-		}
-		user, err := q.GetUser(ctx, id)
-		if err != nil {
-			return err
-		}
-		deed, err := change(q, user.Email)
-		if err != nil {
-			return err
-		}
-		if remains, err := q.OwnerExists(ctx); err != nil {
-			return err
-		} else if !remains {
-			return fault.New(fault.Conflict, "%s is the last owner. Make someone else an owner first.", user.Email)
-		}
-		return errors.Join(q.RevokeUnbackedCredentials(ctx, id), audit.Record(ctx, q, actor, company, "%s", deed))
+	return s.changeUser(ctx, actor, &company, user, func(q *queries.Queries) (events.Event, error) {
+		return events.Event{Kind: events.MemberRemoved}, requireRow(q.DeleteMember(ctx, company, user))
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"docket/internal/access"
-	"docket/internal/audit"
+	"docket/internal/events"
 	"docket/internal/fault"
 	"docket/internal/input"
 	"docket/queries"
@@ -23,7 +23,9 @@ func cleanEmail(email string) string { return strings.ToLower(input.Trim(email))
 
 func openSession(ctx context.Context, q *queries.Queries, user uuid.UUID, byLink bool) (string, error) {
 	session := access.NewSecret()
-	return session, q.InsertSession(ctx, queries.InsertSessionParams{Hash: access.Hash(session), UserID: user, ByLink: byLink, Seconds: SessionLifetime.Seconds()})
+	return session, q.InsertSession(ctx, queries.InsertSessionParams{
+		Hash: access.Hash(session), UserID: user, ByLink: byLink, Seconds: SessionLifetime.Seconds(),
+	})
 }
 
 // SignIn checks a password and returns a new session. The source is the client's address.
@@ -36,14 +38,14 @@ func (s *Service) SignIn(ctx context.Context, email, password, source string) (s
 		return "", err
 	}
 	s.bySource.refund(source)
-	return openSession(ctx, s.store.Queries, user.ID, false)
+	return queries.Write(ctx, s.store, func(q *queries.Queries) (string, error) { return openSession(ctx, q, user.ID, false) })
 }
 
 func (s *Service) verify(ctx context.Context, email, password string, wrong error) (queries.User, error) {
 	if err := errors.Join(input.Line("email", &email, maxEmail), s.byEmail.try(email)); err != nil {
 		return queries.User{}, err
 	}
-	user, err := s.store.UserByEmail(ctx, email)
+	user, err := queries.Read(ctx, s.store, func(q *queries.Queries) (queries.User, error) { return q.UserByEmail(ctx, email) })
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return user, err
 	}
@@ -56,12 +58,12 @@ func (s *Service) verify(ctx context.Context, email, password string, wrong erro
 
 // SignOut ends one session.
 func (s *Service) SignOut(ctx context.Context, session string) error {
-	return s.store.DeleteSession(ctx, access.Hash(session))
+	return s.store.Write(ctx, func(q *queries.Queries) error { return q.DeleteSession(ctx, access.Hash(session)) })
 }
 
 // SignOutEverywhere ends all of a person's sessions.
 func (s *Service) SignOutEverywhere(ctx context.Context, person Person) error {
-	return s.store.DeleteSessionsOf(ctx, *person.UserID)
+	return s.store.Write(ctx, func(q *queries.Queries) error { return q.DeleteSessionsOf(ctx, *person.UserID) })
 }
 
 // ChangePassword sets a new password, ends every session and returns a new one.
@@ -76,10 +78,13 @@ func (s *Service) ChangePassword(ctx context.Context, person Person, current, pa
 	}
 	hash := s.hasher.hash(password)
 	return queries.Write(ctx, s.store, func(q *queries.Queries) (string, error) {
-		if err := errors.Join(
-			q.SetPassword(ctx, *person.UserID, hash), q.DeleteSessionsOf(ctx, *person.UserID),
-			audit.Record(ctx, q, person.Actor, nil, "changed their password"),
-		); err != nil {
+		if err := q.SetPassword(ctx, *person.UserID, hash); err != nil {
+			return "", err
+		}
+		if err := q.DeleteSessionsOf(ctx, *person.UserID); err != nil {
+			return "", err
+		}
+		if err := events.Record(ctx, q, events.Event{Kind: events.PasswordChanged, Actor: person.Name}); err != nil {
 			return "", err
 		}
 		return openSession(ctx, q, *person.UserID, false)

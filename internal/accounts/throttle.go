@@ -24,11 +24,16 @@ func (t *throttle) try(key string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if time.Since(t.since) >= time.Minute {
-		t.since, t.tries = time.Now(), make(map[[sha256.Size]byte]int)
+		t.since = time.Now()
+		t.tries = make(map[[sha256.Size]byte]int)
 	}
 	id := sha256.Sum256([]byte(key))
 	if t.tries[id] >= t.limit {
-		return &fault.Error{Code: fault.TooMany, RetryAfter: time.Minute - time.Since(t.since), Message: "Too many wrong passwords. Wait a minute and try again."}
+		return &fault.Error{
+			Code:       fault.TooMany,
+			RetryAfter: time.Minute - time.Since(t.since),
+			Message:    "Too many wrong passwords. Wait a minute and try again.",
+		}
 	}
 	t.tries[id]++
 	return nil

@@ -1,43 +1,105 @@
-// Package adapters owns the ways in which a worker carries out a run: a shell
-// command or an HTTP request. Pull agents carry out their own.
+// Package adapters owns the kinds of agent. Each has one file, which holds its
+// settings, their checks, and how a run of it is carried out. Nothing here
+// needs the database.
 package adapters
 
 import (
 	"context"
-	"fmt"
-	"strings"
+	"slices"
 
-	"docket/internal/queue"
-	"docket/internal/transcript"
-	"docket/queries"
+	"docket/internal/fault"
+	"docket/internal/input"
+	"docket/internal/settings"
+	"docket/internal/wire"
 )
 
-// Adapter carries out runs. When ctx ends it stops the run, and returns only
-// once nothing of it is left.
-type Adapter interface {
-	Run(ctx context.Context, job Job) Result
+// Adapter is a kind of agent.
+type Adapter struct {
+	Type wire.AdapterType
+	// Label and Hint are the form's words for it.
+	Label, Hint string
+	// Settings are its own. Every agent has the Limits too.
+	Settings settings.List
+	// Target is the setting that says what the agent runs or calls, if it has one.
+	Target settings.Setting
+	// Presets are starting points for the form.
+	Presets []Preset
+
+	// RunsCommands is true if a run is processes on the worker's machine, which must be kept from Docket's data.
+	RunsCommands bool
+	// check refuses settings that do not make a whole agent.
+	check func(settings.Values) error
+	// run carries a run out. It is nil if the agent asks for its runs and carries them out itself.
+	run func(context.Context, Job) Result
 }
 
-// Job is a run for an adapter to carry out.
-type Job struct {
-	queue.Start
-	APIURL string
-	Output *transcript.Transcript
-	// Kill closes when there is no time left for a gentle stop.
-	Kill <-chan struct{}
+// Preset is a starting point for a new agent.
+type Preset struct {
+	Key, Title, About string
+	// Name and Config fill in the form.
+	Name   string
+	Config settings.Values
 }
 
-// Result is how a run ended, or with Accepted that it goes on elsewhere.
-type Result struct {
-	queue.Result
-	Accepted bool
+// All lists the adapters. A new one is added here, and to the database's adapter_type.
+var All = []*Adapter{Shell, HTTP, Pull}
+
+// Types lists the type of each adapter.
+func Types() []wire.AdapterType {
+	types := make([]wire.AdapterType, len(All))
+	for i, adapter := range All {
+		types[i] = adapter.Type
+	}
+	return types
 }
 
-// failure words a failed run. Every member can read it, so it must not quote
-// the agent's command, folder or address.
-func failure(format string, args ...any) Result {
-	message := strings.ToValidUTF8(strings.ReplaceAll(fmt.Sprintf(format, args...), "\x00", ""), "\uFFFD")
-	return Result{Result: queue.Result{Outcome: queries.OutcomeFailed, Error: message}}
+// Find returns the adapter that a person or a program has named.
+func Find(name wire.AdapterType) (*Adapter, error) {
+	types := Types()
+	if err := input.Choice("adapter_type", &name, types...); err != nil {
+		return nil, err
+	}
+	return All[slices.Index(types, name)], nil
 }
 
-const badConfig = "The agent's adapter_config has a value of the wrong type. Open its settings and save them."
+// Of returns the adapter of a stored agent. If this version does not know the
+// type, it is one whose runs fail and say so.
+func Of(stored string) *Adapter {
+	for _, adapter := range All {
+		if string(adapter.Type) == stored {
+			return adapter
+		}
+	}
+	return &Adapter{
+		Type:  wire.AdapterType(stored),
+		Label: stored,
+		run: func(context.Context, Job) Result {
+			return failure("This version of Docket has no adapter of the type %q.", stored)
+		},
+	}
+}
+
+// Pulls reports whether the agent asks for work itself. Otherwise a worker starts its runs.
+func (a *Adapter) Pulls() bool { return a.run == nil }
+
+// Check refuses settings that do not make a whole agent of this kind.
+func (a *Adapter) Check(config settings.Values) error {
+	if a.check == nil {
+		return nil
+	}
+	return fault.Within("adapter_config", a.check(config))
+}
+
+// Known lists every setting that an agent of this kind may hold: its own, the
+// limits, and those of other adapters, which it keeps in case it is changed back.
+func (a *Adapter) Known() settings.List {
+	known := slices.Concat(a.Settings, Limits)
+	for _, other := range All {
+		for _, setting := range other.Settings {
+			if _, listed := known.Find(setting.About().Key); !listed {
+				known = append(known, setting)
+			}
+		}
+	}
+	return known
+}

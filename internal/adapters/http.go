@@ -6,99 +6,148 @@ import (
 	"crypto/tls"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
+	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
-	"github.com/google/uuid"
+	"golang.org/x/net/http/httpguts"
 
-	"docket/internal/agents"
-	"docket/internal/issues"
-	"docket/queries"
+	"docket/internal/fault"
+	"docket/internal/lifecycle"
+	"docket/internal/settings"
+	"docket/internal/wire"
+	"docket/internal/words"
 )
 
-const maxAnswer = 16 << 20
+// HTTP is an agent that is a web service, to which each run is POSTed.
+var HTTP = &Adapter{
+	Type:     "http",
+	Label:    "HTTP",
+	Settings: settings.List{httpAddress, httpHeaders, RunEveryTick},
+	Target:   httpAddress,
+	Presets: []Preset{{
+		Key: "http", Title: "Web service", About: "POSTs each issue to an address.", Name: "service",
+		Config: settings.Values{httpAddress.Key: settings.JSON("http://127.0.0.1:8080/")},
+	}},
+	check: checkHTTP,
+	run:   runHTTP,
+}
 
-// HTTP posts each run to the agent's address.
-type HTTP struct{ client *http.Client }
+var (
+	httpAddress = settings.Address{Text: settings.Text{Info: settings.Info{
+		Key: "url", Label: "Address", OwnerOnly: true,
+		Hint: "Each run is POSTed here. 2xx is done, 202 keeps it running until the agent finishes it, 429 is “try later”.",
+	}}}
+	httpHeaders = settings.Pairs{Separator: ": ", Refusal: refuseHeader, Info: settings.Info{
+		Key: "headers", Label: "Headers", Hint: "Headers to add. In the form, one Name: value a line.", OwnerOnly: true,
+	}}
+)
 
-// NewHTTP returns the adapter.
-func NewHTTP() HTTP {
+func refuseHeader(name, value string) string {
+	if httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(value) {
+		return ""
+	}
+	return fmt.Sprintf("The header %q has a character that HTTP does not allow.", words.Excerpt(name))
+}
+
+func checkHTTP(config settings.Values) error {
+	address, err := url.Parse(httpAddress.Of(config))
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return fault.Field(httpAddress.Key, "An http agent needs an address that begins with http:// or https://.")
+	}
+	return nil
+}
+
+var httpClient = newHTTPClient()
+
+func newHTTPClient() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	// A POST is not sent again, so one that met a connection just as the agent closed it would spend an attempt.
+	// A request that met a kept connection just as the agent closed it would spend an attempt, or be sent twice.
 	transport.DisableKeepAlives = true
-	return HTTP{&http.Client{
+	return &http.Client{
 		Transport: transport,
 		// A redirect would carry the run's token somewhere that no owner chose.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
-}
-
-type payload struct {
-	Issue  *issues.Brief `json:"issue"`
-	Run    payloadRun    `json:"run"`
-	APIURL string        `json:"api_url"`
-	Token  string        `json:"token"`
-}
-
-type payloadRun struct {
-	ID        uuid.UUID `json:"id"`
-	Attempt   int32     `json:"attempt"`
-	CompanyID uuid.UUID `json:"company_id"`
-	AgentID   uuid.UUID `json:"agent_id"`
-}
-
-// Run implements Adapter.
-func (h HTTP) Run(ctx context.Context, job Job) Result {
-	config, err := agents.ParseConfig(job.Config)
-	if err != nil {
-		return failure(badConfig)
 	}
-	job.Output.Hide(config.Secrets()...)
-	body, err := json.Marshal(payload{
-		issues.BriefOf(job.Issue, job.Comments), payloadRun{job.RunID, job.Attempt, job.CompanyID, job.AgentID}, job.APIURL, job.Token,
-	})
-	if err != nil {
-		return failure("The issue could not be written as JSON: %v.", err)
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, config.URL, bytes.NewReader(body))
-	if err != nil || request.URL.Host == "" {
+}
+
+func runHTTP(ctx context.Context, job Job) Result {
+	if checkHTTP(job.Config) != nil { // SQL can store an agent without one
 		return failure("The agent has no valid url.")
 	}
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("User-Agent", "Docket")
-	for name, value := range config.Headers {
-		request.Header.Set(name, value)
-	}
-	request.Host = request.Header.Get("Host")
-
-	response, err := h.client.Do(request)
+	var sent atomic.Bool
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }})
+	request, err := newDelivery(traced, job)
 	if err != nil {
+		return failure("The request could not be made: %v.", rootCause(err))
+	}
+	// A worker that was frozen since its claim may have lost the issue to another.
+	for job.Lease.Lapsed() && ctx.Err() == nil {
+		time.Sleep(50 * time.Millisecond)
+	}
+
+	response, err := httpClient.Do(request)
+	if err != nil && ctx.Err() != nil {
+		return Result{Stopped: true, GoesOn: sent.Load()}
+	} else if err != nil {
 		return failure("The agent could not be reached: %s.", withoutAddress(err))
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode == http.StatusAccepted {
-		return Result{Accepted: true}
+		return Result{GoesOn: true}
 	}
+	const maxAnswer = 16 << 20
 	_, err = io.Copy(job.Output, io.LimitReader(response.Body, maxAnswer))
+	if err != nil && ctx.Err() != nil {
+		return Result{Stopped: true, GoesOn: true}
+	}
+	return resultOfAnswer(response, err)
+}
 
-	var result Result
+func newDelivery(ctx context.Context, job Job) (*http.Request, error) {
+	body, err := json.Marshal(wire.Delivery{
+		Issue:  job.Issue,
+		Run:    wire.DeliveryRun{ID: job.RunID, Attempt: job.Attempt, CompanyID: job.CompanyID, AgentID: job.AgentID},
+		APIURL: job.APIURL,
+		Token:  job.Token,
+	})
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, httpAddress.Of(job.Config), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "Docket")
+	request.Header.Set("Idempotency-Key", job.Key.String())
+	for name, value := range httpHeaders.Of(job.Config) {
+		request.Header.Set(name, value)
+	}
+	request.Host = request.Header.Get("Host")
+	return request, nil
+}
+
+func resultOfAnswer(response *http.Response, readErr error) Result {
 	switch code := response.StatusCode; {
 	case code == http.StatusTooManyRequests:
-		result.Outcome, result.RetryAfter = queries.OutcomeLater, retryAfter(response.Header.Get("Retry-After"))
+		return Result{Outcome: lifecycle.OutcomeLater, RetryAfter: retryAfter(response.Header.Get("Retry-After"))}
 	case code/100 == 3:
-		result = failure("The agent answered %d, and Docket follows no redirects. Give the final address.", code)
+		return failure("The agent answered %d, and Docket follows no redirects. Give the final address.", code)
 	case code/100 != 2:
-		result = failure("The agent answered %d %s.", code, http.StatusText(code))
-	case err != nil:
-		result = failure("The agent's answer broke off: %s.", withoutAddress(err))
+		return failure("The agent answered %d %s.", code, http.StatusText(code))
+	case readErr != nil:
+		return failure("The agent's answer broke off: %s.", withoutAddress(readErr))
 	default:
-		result.Outcome = queries.OutcomeSucceeded
+		return Result{Outcome: lifecycle.OutcomeSucceeded}
 	}
-	return result
 }
 
 // retryAfter reads seconds or a date, within a second and a day. Zero means that it says neither.

@@ -1,51 +1,82 @@
-// Package agents owns agents: what each runs or calls, its limits and its pause.
+// Package agents owns agents as people handle them: adding, changing, pausing and deleting.
+// What each kind of agent is and does belongs to package adapters.
 package agents
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"docket/internal/access"
+	"docket/internal/adapters"
 	"docket/internal/companies"
+	"docket/internal/gate"
+	"docket/internal/lifecycle"
 	"docket/internal/paging"
+	"docket/internal/settings"
+	"docket/internal/wire"
 	"docket/queries"
 )
 
-// Agent is an agent as of Now, with as much of its Config as the reader may see.
+// Agent is an agent, with as much of its settings as the reader may see.
 type Agent struct {
-	queries.Agent
-	Config Config
-	State  queries.AgentState
-	Now    time.Time
+	ID, CompanyID uuid.UUID
+	Name          string
+	CreatedAt     time.Time
+	Adapter       *adapters.Adapter
+	Config        settings.Values
+
+	// Pause is what a person put on the agent, and Rest what failures or "try later" did.
+	Pause, Rest gate.Pause
+	Health      gate.Health
+	// AskedAt is when a pull agent last asked for work.
+	AskedAt *time.Time
 
 	revealed bool // the reader may see what it runs or calls
 }
 
-// ShownAdapter is the adapter type, or "" if the reader may not see it. Anyone
+// ShownAdapter is the adapter's type, or "" if the reader may not see it. Anyone
 // may know a pull agent, which runs and calls nothing.
-func (a Agent) ShownAdapter() queries.AdapterType {
-	if a.revealed || a.AdapterType == queries.AdapterTypePull {
-		return a.AdapterType
+func (a Agent) ShownAdapter() wire.AdapterType {
+	if a.revealed || a.Adapter.Pulls() {
+		return a.Adapter.Type
 	}
 	return ""
 }
 
-// Pause returns the pause that a person put on the agent.
-func (a Agent) Pause() companies.Pause { return companies.PauseAt(a.Now, a.Paused, a.PausedUntil) }
+// DeletableBy reports whether the actor may delete the agent: an admin a pull agent, and an owner any.
+func (a Agent) DeletableBy(actor access.Actor) bool {
+	return actor.Owner || a.Adapter.Pulls() && actor.Can(access.Administer, a.CompanyID)
+}
 
-// Rest returns the pause that failures or "try later" put on the agent.
-func (a Agent) Rest() companies.Pause {
-	return companies.PauseAt(a.Now, a.State.RestingUntil != nil, a.State.RestingUntil)
+func agentOf(actor access.Actor, row queries.GetAgentRow) Agent {
+	stored, state := row.Agent, row.AgentState
+	adapter := adapters.Of(stored.AdapterType)
+	health := gate.Health{Failures: state.Failures, Rests: state.Rests, RestingUntil: state.RestingUntil, RateLimited: state.RateLimited}
+	return Agent{
+		ID:        stored.ID,
+		CompanyID: stored.CompanyID,
+		Name:      stored.Name,
+		CreatedAt: stored.CreatedAt,
+		Adapter:   adapter,
+		Config:    adapter.Known().Shown(settings.Parse(stored.AdapterConfig), actor.Owner),
+		Pause:     gate.Pause{On: stored.Paused, Until: stored.PausedUntil}.At(row.Now),
+		Rest:      health.Rest(row.Now),
+		Health:    health,
+		AskedAt:   state.PolledAt,
+		revealed:  actor.Owner,
+	}
 }
 
 // Service manages agents.
 type Service struct{ store *queries.Store }
 
 // New returns the service.
-func New(store *queries.Store) *Service { return &Service{store} }
+func New(store *queries.Store) *Service { return &Service{store: store} }
 
 // Find returns an agent of a company in which the actor has the right.
 func Find(ctx context.Context, q *queries.Queries, actor access.Actor, right access.Right, id uuid.UUID) (Agent, error) {
@@ -56,19 +87,12 @@ func Find(ctx context.Context, q *queries.Queries, actor access.Actor, right acc
 	if err := actor.Require(right, row.Agent.CompanyID); err != nil {
 		return Agent{}, err
 	}
-	return present(actor, row), nil
-}
-
-func present(actor access.Actor, row queries.GetAgentRow) Agent {
-	// What SQL stored with a wrong type shows as unset. A run reports it.
-	config, _ := ParseConfig(row.Agent.AdapterConfig)
-	row.Agent.AdapterConfig = nil
-	return Agent{Agent: row.Agent, Config: config.shownTo(actor), State: row.AgentState, Now: row.Now, revealed: actor.Owner}
+	return agentOf(actor, row), nil
 }
 
 // Get returns an agent.
 func (s *Service) Get(ctx context.Context, actor access.Actor, id uuid.UUID) (Agent, error) {
-	return Find(ctx, s.store.Queries, actor, access.Read, id)
+	return queries.Read(ctx, s.store, func(q *queries.Queries) (Agent, error) { return Find(ctx, q, actor, access.Read, id) })
 }
 
 // List returns a company's agents, by name.
@@ -77,7 +101,7 @@ func (s *Service) List(ctx context.Context, actor access.Actor, company uuid.UUI
 	if err != nil {
 		return paging.Page[Agent]{}, err
 	}
-	rows, err := queries.Read(ctx, s.store, func(q *queries.Queries) ([]queries.ListAgentsRow, error) {
+	rows, err := queries.Read(ctx, s.store.Indexed(), func(q *queries.Queries) ([]queries.ListAgentsRow, error) {
 		if _, err := companies.Find(ctx, q, actor, access.Read, company); err != nil {
 			return nil, err
 		}
@@ -85,45 +109,78 @@ func (s *Service) List(ctx context.Context, actor access.Actor, company uuid.UUI
 	})
 	agents := make([]Agent, len(rows))
 	for i, row := range rows {
-		agents[i] = present(actor, queries.GetAgentRow(row))
+		agents[i] = agentOf(actor, queries.GetAgentRow(row))
 	}
 	return paging.Close(agents, fetch, func(a Agent) paging.Key { return paging.Key{Name: a.Name} }), err
 }
 
 // Name is an agent's id and name.
-type Name = queries.AgentNamesRow
+type Name struct {
+	ID   uuid.UUID
+	Name string
+}
 
-// Names returns the names of all a company's agents.
-func (s *Service) Names(ctx context.Context, actor access.Actor, company uuid.UUID) ([]Name, error) {
+// Names is the names of some agents.
+type Names []Name
+
+// Of returns the name of the agent with the given id, or "" if it is not among them.
+func (n Names) Of(id *uuid.UUID) string {
+	for _, agent := range n {
+		if id != nil && agent.ID == *id {
+			return agent.Name
+		}
+	}
+	return "Unassigned"
+}
+
+// Names returns the names of all a company's agents, in order.
+func (s *Service) Names(ctx context.Context, actor access.Actor, company uuid.UUID) (Names, error) {
 	if err := actor.Require(access.Read, company); err != nil {
 		return nil, err
 	}
-	return s.store.AgentNames(ctx, company)
+	rows, err := queries.Read(ctx, s.store, func(q *queries.Queries) ([]queries.AgentNamesRow, error) { return q.AgentNames(ctx, company) })
+	names := make(Names, len(rows))
+	for i, row := range rows {
+		names[i] = Name(row)
+	}
+	return names, err
+}
+
+// NameOf returns the name of an agent that the caller has met on a run, and whether the agent still exists.
+func (s *Service) NameOf(ctx context.Context, id uuid.UUID) (name string, exists bool, err error) {
+	name, err = queries.Read(ctx, s.store, func(q *queries.Queries) (string, error) {
+		row, err := q.GetAgent(ctx, id)
+		exists = err == nil
+		if errors.Is(err, pgx.ErrNoRows) {
+			return q.FormerAgentName(ctx, id)
+		}
+		return row.Agent.Name, err
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return "An agent", false, nil // deleted before names were kept
+	}
+	return name, exists, err
 }
 
 // Resting returns the first few of a company's agents that are resting.
-func (s *Service) Resting(ctx context.Context, actor access.Actor, company uuid.UUID) ([]Agent, error) {
+func Resting(ctx context.Context, q *queries.Queries, actor access.Actor, company uuid.UUID) ([]Agent, error) {
 	if err := actor.Require(access.Read, company); err != nil {
 		return nil, err
 	}
-	rows, err := s.store.RestingAgents(ctx, company)
+	rows, err := q.RestingAgents(ctx, company)
 	agents := make([]Agent, len(rows))
 	for i, row := range rows {
-		agents[i] = present(actor, queries.GetAgentRow(row))
+		agents[i] = agentOf(actor, queries.GetAgentRow(row))
 	}
 	return agents, err
 }
 
 // RecentOutcomes returns how each agent's last ten runs ended, oldest first.
-func (s *Service) RecentOutcomes(ctx context.Context, agents []Agent) (map[uuid.UUID][]queries.Outcome, error) {
-	ids := make([]uuid.UUID, len(agents))
-	for i, agent := range agents {
-		ids[i] = agent.ID
-	}
-	rows, err := queries.Read(ctx, s.store, func(q *queries.Queries) ([]queries.RecentOutcomesRow, error) {
+func (s *Service) RecentOutcomes(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID][]lifecycle.Outcome, error) {
+	rows, err := queries.Read(ctx, s.store.Indexed(), func(q *queries.Queries) ([]queries.RecentOutcomesRow, error) {
 		return q.RecentOutcomes(ctx, ids)
 	})
-	outcomes := make(map[uuid.UUID][]queries.Outcome, len(agents))
+	outcomes := make(map[uuid.UUID][]lifecycle.Outcome, len(ids))
 	for _, row := range slices.Backward(rows) {
 		outcomes[row.AgentID] = append(outcomes[row.AgentID], *row.Outcome)
 	}

@@ -1,80 +1,90 @@
 package agents
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"maps"
+	"slices"
 
 	"github.com/google/uuid"
 
 	"docket/internal/access"
-	"docket/internal/audit"
+	"docket/internal/adapters"
 	"docket/internal/companies"
+	"docket/internal/events"
 	"docket/internal/fault"
+	"docket/internal/gate"
 	"docket/internal/input"
-	"docket/internal/words"
+	"docket/internal/settings"
+	"docket/internal/wire"
 	"docket/queries"
 )
 
-// Change describes a new agent, or alters one.
-type Change struct {
-	Name    input.Opt[string]              `json:"name" doc:"Unique in the company."`
-	Adapter input.Opt[queries.AdapterType] `json:"adapter_type" enum:"shell,http,pull"`
-	Config  ConfigChange                   `json:"adapter_config"`
-}
+const maxName = 100
 
-// setup is the part of an agent that a Change alters.
+// setup is the part of an agent that a change alters, with its secrets in the clear.
 type setup struct {
 	name    string
-	adapter queries.AdapterType
-	config  Config
+	adapter *adapters.Adapter
+	config  settings.Values
 }
 
-// apply checks the change and the actor's right to it, and returns the result as stored.
-func (c Change) apply(ctx context.Context, q *queries.Queries, actor access.Actor, agent queries.Agent) (setup, []byte, error) {
-	s := setup{name: agent.Name, adapter: agent.AdapterType}
-	s.config, _ = ParseConfig(agent.AdapterConfig) // saving repairs a value of the wrong type
-	c.Name.Apply(&s.name)
-	c.Adapter.Apply(&s.adapter)
-	c.Config.apply(&s.config)
+// with checks a change and the actor's right to it, and returns its result.
+func (before setup) with(change wire.AgentChange, actor access.Actor) (setup, error) {
+	after := before
+	change.Name.Apply(&after.name)
+	if change.Adapter.Set {
+		var err error
+		if after.adapter, err = adapters.Find(change.Adapter.Value); err != nil {
+			return before, err
+		}
+	}
+	known := after.adapter.Known()
+	if !actor.Owner && (after.adapter.Type != before.adapter.Type || setsOwnerOnly(known, change.Config)) {
+		return before, fault.New(fault.Forbidden,
+			"Only an owner can set what an agent runs or calls. An admin can add pull agents and change limits.")
+	}
+	var configErr error
+	after.config, configErr = known.Merge(before.config, change.Config)
+	if configErr == nil {
+		configErr = after.adapter.Check(after.config)
+	} else {
+		configErr = fault.Within("adapter_config", configErr)
+	}
+	nameErr := input.Line("name", &after.name, maxName)
+	return after, errors.Join(nameErr, configErr)
+}
 
-	adapterErr := input.Choice("adapter_type", &s.adapter, queries.AllAdapterTypeValues()...)
-	if !actor.Owner && (c.Config.ownersOnly() || adapterErr == nil && s.adapter != agent.AdapterType) {
-		return s, nil, fault.New(fault.Forbidden, "Only an owner can set what an agent runs or calls. An admin can add pull agents and change limits.")
-	}
-	if err := errors.Join(input.Line("name", &s.name, 100), adapterErr, s.config.check(s.adapter)); err != nil {
-		return s, nil, err
-	}
-	if s.adapter == queries.AdapterTypePull && agent.ID == uuid.Nil && !c.Adapter.Set && s.config.Command+s.config.URL != "" {
-		return s, nil, fault.Field("adapter_type", "Say which adapter this is for: shell for a command, http for a url.")
-	}
-	if taken, err := q.AgentNameTaken(ctx, agent.CompanyID, s.name, agent.ID); err != nil {
-		return s, nil, err
-	} else if taken {
-		return s, nil, &fault.Error{Code: fault.Conflict, Field: "name", Message: "This company already has an agent of that name."}
-	}
-	stored, err := json.Marshal(s.config)
-	return s, stored, err
+func setsOwnerOnly(known settings.List, patch settings.Values) bool {
+	return slices.ContainsFunc(known, func(setting settings.Setting) bool {
+		_, sent := patch[setting.About().Key]
+		return sent && setting.About().OwnerOnly
+	})
 }
 
 // Create adds an agent to a company. Without an adapter it is a pull agent.
-func (s *Service) Create(ctx context.Context, actor access.Actor, company uuid.UUID, change Change) (Agent, error) {
+func (s *Service) Create(ctx context.Context, actor access.Actor, company uuid.UUID, change wire.AgentChange) (Agent, error) {
 	return queries.Write(ctx, s.store, func(q *queries.Queries) (Agent, error) {
 		if _, err := companies.Find(ctx, q, actor, access.Administer, company); err != nil {
 			return Agent{}, err
 		}
-		blank := queries.Agent{CompanyID: company, AdapterType: queries.AdapterTypePull, AdapterConfig: []byte("{}")}
-		made, stored, err := change.apply(ctx, q, actor, blank)
+		made, err := setup{adapter: adapters.Pull}.with(change, actor)
 		if err != nil {
 			return Agent{}, err
 		}
-		agent, err := q.InsertAgent(ctx, queries.InsertAgentParams{CompanyID: company, Name: made.name, AdapterType: made.adapter, AdapterConfig: stored})
+		if !change.Adapter.Set && setsOwnerOnly(made.adapter.Known(), made.config) {
+			return Agent{}, fault.Field("adapter_type", "Say which adapter this is for: shell for a command, http for a url.")
+		}
+		agent, err := q.InsertAgent(ctx, queries.InsertAgentParams{
+			CompanyID:     company,
+			Name:          made.name,
+			AdapterType:   string(made.adapter.Type),
+			AdapterConfig: settings.JSON(made.config),
+		})
 		if err != nil {
 			return Agent{}, err
 		}
-		if err := audit.Record(ctx, q, actor, &company, "added the agent %s", agent.Name); err != nil {
+		if err := events.Record(ctx, q, events.Event{Kind: events.AgentAdded, Actor: actor.Name, Company: &company, Subject: agent.Name}); err != nil {
 			return Agent{}, err
 		}
 		return Find(ctx, q, actor, access.Read, agent.ID)
@@ -82,76 +92,72 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, company uuid.U
 }
 
 // Update alters an agent. Changing what it runs or calls ends its rest.
-func (s *Service) Update(ctx context.Context, actor access.Actor, id uuid.UUID, change Change) (Agent, error) {
-	return s.alter(ctx, actor, id, func(q *queries.Queries, agent queries.Agent) (string, error) {
-		after, stored, err := change.apply(ctx, q, actor, agent)
+func (s *Service) Update(ctx context.Context, actor access.Actor, id uuid.UUID, change wire.AgentChange) (Agent, error) {
+	return s.Revise(ctx, actor, id, func(Agent) (wire.AgentChange, error) { return change, nil })
+}
+
+// Revise makes the change that decide works out from the agent, which is locked meanwhile.
+func (s *Service) Revise(ctx context.Context, actor access.Actor, id uuid.UUID, decide func(Agent) (wire.AgentChange, error)) (Agent, error) {
+	return s.alter(ctx, actor, id, func(q *queries.Queries, row queries.GetAgentRow) ([]events.Event, error) {
+		change, err := decide(agentOf(actor, row))
 		if err != nil {
-			return "", err
+			return nil, err
 		}
-		before := setup{name: agent.Name, adapter: agent.AdapterType}
-		before.config, _ = ParseConfig(agent.AdapterConfig)
-		target, limits := after.changedTarget(before), after.changedLimits(before)
-		if len(target) > 0 {
+		before := setup{name: row.Agent.Name, adapter: adapters.Of(row.Agent.AdapterType), config: settings.Parse(row.Agent.AdapterConfig)}
+		after, err := before.with(change, actor)
+		if err != nil {
+			return nil, err
+		}
+		changes := eventsOfChange(before, after)
+		if slices.ContainsFunc(changes, func(e events.Event) bool { return e.Kind == events.SecretChanged }) {
 			if err := Wake(ctx, q, id); err != nil {
-				return "", err
+				return nil, err
 			}
 		}
-		var deed string
-		if changed := append(target, limits...); len(changed) > 0 {
-			deed = fmt.Sprintf("changed %s of the agent %s", words.List(changed, "and"), after.name)
-		}
-		return deed, q.UpdateAgent(ctx, queries.UpdateAgentParams{
-			ID: id, Name: after.name, AdapterType: after.adapter, KnownKeys: configKeys, AdapterConfig: stored,
+		return changes, q.UpdateAgent(ctx, queries.UpdateAgentParams{
+			ID:            id,
+			Name:          after.name,
+			AdapterType:   string(after.adapter.Type),
+			AdapterConfig: settings.JSON(after.config),
 		})
 	})
 }
 
-// changedTarget names, without values, what changed of that which only owners may see.
-func (s setup) changedTarget(before setup) []string {
-	var changed []string
-	for i, same := range []bool{
-		s.adapter == before.adapter, s.config.Command == before.config.Command, s.config.Cwd == before.config.Cwd,
-		maps.Equal(s.config.Env, before.config.Env), s.config.URL == before.config.URL, maps.Equal(s.config.Headers, before.config.Headers),
-	} {
-		if !same {
-			changed = append(changed, []string{"adapter_type", "command", "cwd", "env", "url", "headers"}[i])
-		}
+// eventsOfChange has an event for each setting that differs. Admins read the log, so it has no value that only owners may see.
+func eventsOfChange(before, after setup) []events.Event {
+	ofAgent := " of the agent " + after.name
+	var changes []events.Event
+	if before.name != after.name {
+		changes = append(changes, events.Event{Kind: events.SettingChanged, Subject: "an agent's name", Old: before.name, New: after.name})
 	}
-	return changed
-}
-
-func (s setup) changedLimits(before setup) []string {
-	var changed []string
-	for _, field := range [][3]string{
-		{"the name", before.name, s.name},
-		{"max_issues_per_tick", companies.Number(before.config.MaxIssuesPerTick), companies.Number(s.config.MaxIssuesPerTick)},
-		{"max_concurrent_runs", companies.Number(before.config.MaxConcurrentRuns), companies.Number(s.config.MaxConcurrentRuns)},
-		{"timeout_seconds", companies.Number(before.config.TimeoutSeconds), companies.Number(s.config.TimeoutSeconds)},
-		{"max_attempts", companies.Number(before.config.MaxAttempts), companies.Number(s.config.MaxAttempts)},
-		{"lease_seconds", companies.Number(before.config.LeaseSeconds), companies.Number(s.config.LeaseSeconds)},
-		{"run_every_tick", fmt.Sprint(before.config.RunEveryTick), fmt.Sprint(s.config.RunEveryTick)},
-	} {
-		if field[1] != field[2] {
-			changed = append(changed, fmt.Sprintf("%s (%s to %s)", field[0], field[1], field[2]))
-		}
+	if before.adapter.Type != after.adapter.Type {
+		changes = append(changes, events.Event{Kind: events.SecretChanged, Subject: "“Adapter”" + ofAgent})
 	}
-	return changed
+	for _, setting := range after.adapter.Known().Changed(before.config, after.config) {
+		event := events.Event{Kind: events.SecretChanged, Subject: "“" + setting.About().Label + "”" + ofAgent}
+		if !setting.About().OwnerOnly {
+			event.Kind = events.SettingChanged
+			event.Old = cmp.Or(setting.Typed(before.config), "the default")
+			event.New = cmp.Or(setting.Typed(after.config), "the default")
+		}
+		changes = append(changes, event)
+	}
+	return changes
 }
 
 // SetPause pauses or resumes an agent. Resuming also ends its rest.
-func (s *Service) SetPause(ctx context.Context, actor access.Actor, id uuid.UUID, pause companies.Pause) (Agent, error) {
-	return s.alter(ctx, actor, id, func(q *queries.Queries, agent queries.Agent) (string, error) {
-		now, err := q.Now(ctx)
-		if err == nil {
-			err = pause.Check("until", now)
+func (s *Service) SetPause(ctx context.Context, actor access.Actor, id uuid.UUID, pause gate.Pause) (Agent, error) {
+	return s.alter(ctx, actor, id, func(q *queries.Queries, row queries.GetAgentRow) ([]events.Event, error) {
+		if err := companies.CheckPause("until", pause, row.Now); err != nil {
+			return nil, err
 		}
-		if err == nil && !pause.On {
-			err = Wake(ctx, q, id)
+		if !pause.On {
+			if err := Wake(ctx, q, id); err != nil {
+				return nil, err
+			}
 		}
-		if err != nil {
-			return "", err
-		}
-		return pause.Deed("the agent " + agent.Name), q.PauseAgent(ctx, pause.On, pause.Until, id)
+		paused := companies.PauseEvent("the agent "+row.Agent.Name, pause)
+		return []events.Event{paused}, q.PauseAgent(ctx, pause.On, pause.Until, id)
 	})
 }
 
@@ -160,45 +166,33 @@ func Wake(ctx context.Context, q *queries.Queries, id uuid.UUID) error {
 	return q.SetAgentHealth(ctx, queries.SetAgentHealthParams{AgentID: id})
 }
 
-// alter runs an admin's change on the locked agent, and logs the deed that it returns.
-func (s *Service) alter(ctx context.Context, actor access.Actor, id uuid.UUID, change func(*queries.Queries, queries.Agent) (deed string, err error)) (Agent, error) {
+// alteration changes a locked agent, and returns what it did.
+type alteration func(*queries.Queries, queries.GetAgentRow) ([]events.Event, error)
+
+// alter makes an admin's change to an agent, and logs it.
+func (s *Service) alter(ctx context.Context, actor access.Actor, id uuid.UUID, change alteration) (Agent, error) {
 	return queries.Write(ctx, s.store, func(q *queries.Queries) (Agent, error) {
+		// Before the lock, so that only those who may change the agent can wait for it.
 		if _, err := Find(ctx, q, actor, access.Administer, id); err != nil {
 			return Agent{}, err
 		}
-		agent, err := q.LockAgent(ctx, id)
+		if _, err := q.LockAgent(ctx, id); err != nil {
+			return Agent{}, err
+		}
+		row, err := q.GetAgent(ctx, id)
 		if err != nil {
 			return Agent{}, err
 		}
-		deed, err := change(q, agent)
-		if err == nil && deed != "" {
-			err = audit.Record(ctx, q, actor, &agent.CompanyID, "%s", deed)
-		}
+		changes, err := change(q, row)
 		if err != nil {
+			return Agent{}, err
+		}
+		for i := range changes {
+			changes[i].Actor, changes[i].Company = actor.Name, &row.Agent.CompanyID
+		}
+		if err := events.Record(ctx, q, changes...); err != nil {
 			return Agent{}, err
 		}
 		return Find(ctx, q, actor, access.Read, id)
-	})
-}
-
-// Delete removes an agent. Its issues stay, unassigned.
-func (s *Service) Delete(ctx context.Context, actor access.Actor, id uuid.UUID) error {
-	return s.store.Write(ctx, func(q *queries.Queries) error {
-		agent, err := Find(ctx, q, actor, access.Administer, id)
-		if err != nil {
-			return err
-		}
-		if agent.AdapterType != queries.AdapterTypePull {
-			if err := actor.RequireOwner(); err != nil {
-				return err
-			}
-		}
-		if err := q.ActAs(ctx, actor.Name); err != nil {
-			return err
-		}
-		if err := q.DeleteAgent(ctx, id); err != nil {
-			return err
-		}
-		return audit.Record(ctx, q, actor, &agent.CompanyID, "deleted the agent %s", agent.Name)
 	})
 }

@@ -9,27 +9,50 @@ import (
 	"github.com/google/uuid"
 
 	"docket/internal/access"
-	"docket/internal/audit"
-	"docket/internal/fault"
+	"docket/internal/events"
+	"docket/internal/gate"
 	"docket/internal/input"
 	"docket/queries"
 )
 
 // Company is a company and its settings.
 type Company struct {
-	queries.Company
-	Pause Pause
+	ID        uuid.UUID
+	Name      string
+	CreatedAt time.Time
+	Pause     gate.Pause
+	Retention Retention
+
+	TickIntervalMS       int32
+	MaxIssuesPerTick     int32
+	AgentIssuesPerMinute int32
+	// Nil means no cap, or for starvation strict priority.
+	StarvationAfterSeconds *int32
+	CompanyIssuesPerTick   *int32
+	CompanyConcurrentRuns  *int32
 }
 
 func companyAt(now time.Time, row queries.Company) Company {
-	return Company{row, PauseAt(now, row.Paused, row.PausedUntil)}
+	return Company{
+		ID:                     row.ID,
+		Name:                   row.Name,
+		CreatedAt:              row.CreatedAt,
+		Pause:                  gate.Pause{On: row.Paused, Until: row.PausedUntil}.At(now),
+		Retention:              Retention{IssuesDays: row.KeepIssuesDays, OutputDays: row.KeepOutputDays},
+		TickIntervalMS:         row.TickIntervalMS,
+		MaxIssuesPerTick:       row.MaxIssuesPerTick,
+		AgentIssuesPerMinute:   row.AgentIssuesPerMinute,
+		StarvationAfterSeconds: row.StarvationAfterSeconds,
+		CompanyIssuesPerTick:   row.CompanyIssuesPerTick,
+		CompanyConcurrentRuns:  row.CompanyConcurrentRuns,
+	}
 }
 
 // Service manages companies.
 type Service struct{ store *queries.Store }
 
 // New returns the service.
-func New(store *queries.Store) *Service { return &Service{store} }
+func New(store *queries.Store) *Service { return &Service{store: store} }
 
 // Find returns a company in which the actor has the right.
 func Find(ctx context.Context, q *queries.Queries, actor access.Actor, right access.Right, id uuid.UUID) (Company, error) {
@@ -42,12 +65,14 @@ func Find(ctx context.Context, q *queries.Queries, actor access.Actor, right acc
 
 // Get returns a company.
 func (s *Service) Get(ctx context.Context, actor access.Actor, id uuid.UUID) (Company, error) {
-	return Find(ctx, s.store.Queries, actor, access.Read, id)
+	return queries.Read(ctx, s.store, func(q *queries.Queries) (Company, error) { return Find(ctx, q, actor, access.Read, id) })
 }
 
 // List returns the actor's companies, by name.
 func (s *Service) List(ctx context.Context, actor access.Actor) ([]Company, error) {
-	rows, err := s.store.ListCompanies(ctx, actor.Owner, actor.Companies())
+	rows, err := queries.Read(ctx, s.store, func(q *queries.Queries) ([]queries.ListCompaniesRow, error) {
+		return q.ListCompanies(ctx, actor.Owner, actor.Companies())
+	})
 	companies := make([]Company, len(rows))
 	for i, row := range rows {
 		companies[i] = companyAt(row.Now, row.Company)
@@ -66,44 +91,11 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, name string) (
 		return Company{}, err
 	}
 	return queries.Write(ctx, s.store, func(q *queries.Queries) (Company, error) {
-		company, err := q.InsertCompany(ctx, name)
+		row, err := q.InsertCompany(ctx, name)
 		if err != nil {
 			return Company{}, err
 		}
-		return Company{Company: company}, audit.Record(ctx, q, actor, &company.ID, "created the company %s", name)
+		created := events.Event{Kind: events.CompanyCreated, Actor: actor.Name, Company: &row.ID, Subject: name}
+		return companyAt(row.CreatedAt, row), events.Record(ctx, q, created)
 	})
-}
-
-// Pause is a stop on starting work. A nil Until lasts until someone resumes.
-type Pause struct {
-	On    bool
-	Until *time.Time
-}
-
-// PauseAt reads a stored pause at the given time: one that has run out is off.
-func PauseAt(now time.Time, paused bool, until *time.Time) Pause {
-	if !paused || until != nil && !until.After(now) {
-		return Pause{}
-	}
-	return Pause{true, until}
-}
-
-// Check refuses a pause that would be over already.
-func (p Pause) Check(field string, now time.Time) error {
-	if p.On && p.Until != nil && !p.Until.After(now) {
-		return fault.Field(field, "That time has passed. Give a later one, or none to pause until someone resumes.")
-	}
-	return nil
-}
-
-// Deed words the pause for the audit log.
-func (p Pause) Deed(subject string) string {
-	switch {
-	case !p.On:
-		return "resumed " + subject
-	case p.Until == nil:
-		return "paused " + subject
-	default:
-		return "paused " + subject + " until " + p.Until.UTC().Format("2006-01-02 15:04 UTC")
-	}
 }

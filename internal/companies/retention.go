@@ -3,80 +3,154 @@ package companies
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
 
 	"docket/internal/access"
+	"docket/internal/events"
 	"docket/internal/input"
+	"docket/internal/settings"
 	"docket/queries"
 )
 
 // Retention is how many days finished issues and run output are kept. Nil is for ever.
 type Retention struct{ IssuesDays, OutputDays *int32 }
 
-func (r Retention) check() error {
-	return errors.Join(input.Range("keep_issues_days", r.IssuesDays, 1, 36500), input.Range("keep_output_days", r.OutputDays, 1, 36500))
+const daysInACentury = 36500
+
+// RetentionSettings lists the settings of retention.
+var RetentionSettings = []Setting{
+	{
+		Number: settings.Number{Max: daysInACentury, Unit: input.Day, Info: settings.Info{
+			Key: "keep_issues_days", Label: "Keep finished issues, in days", Placeholder: "For ever",
+			Hint: "Done, failed and cancelled issues then go, with their runs, comments and history. The audit log stays.",
+		}},
+		Of:  func(c Company) *int32 { return c.Retention.IssuesDays },
+		Set: func(c *Change, n *int32) { c.KeepIssuesDays = input.Some(n) },
+	},
+	{
+		Number: settings.Number{Max: daysInACentury, Unit: input.Day, Info: settings.Info{
+			Key: "keep_output_days", Label: "Keep run output, in days", Placeholder: "For ever",
+			Hint: "The runs stay, without what they printed.",
+		}},
+		Of:  func(c Company) *int32 { return c.Retention.OutputDays },
+		Set: func(c *Change, n *int32) { c.KeepOutputDays = input.Some(n) },
+	},
 }
 
-// Loss is what a retention setting would delete now.
-type Loss struct{ Issues, Runs, OutputBytes int64 }
+// Loss is what a retention would delete now. Runs counts those that would lose their output.
+type Loss struct {
+	Retention                 Retention
+	Issues, Runs, OutputBytes int64
+}
 
-func cutoff(now time.Time, days int32) time.Time { return now.AddDate(0, 0, -int(days)) }
+func cutoff(now time.Time, days *int32) *time.Time {
+	if days == nil {
+		return nil
+	}
+	return new(now.AddDate(0, 0, -int(*days)))
+}
 
-// Weigh measures what the retention would delete, and deletes nothing.
-func (s *Service) Weigh(ctx context.Context, actor access.Actor, id uuid.UUID, retention Retention) (Loss, error) {
-	var loss Loss
-	if err := actor.Require(access.Administer, id); err != nil {
-		return loss, err
-	}
-	if err := retention.check(); err != nil {
-		return loss, err
-	}
-	now, err := s.store.Now(ctx)
-	if err == nil && retention.IssuesDays != nil {
-		loss.Issues, err = s.store.CountOldIssues(ctx, id, cutoff(now, *retention.IssuesDays))
-	}
-	if err == nil && retention.OutputDays != nil {
-		var output queries.MeasureOldOutputRow
-		output, err = s.store.MeasureOldOutput(ctx, id, cutoff(now, *retention.OutputDays))
-		loss.Runs, loss.OutputBytes = output.Runs, output.Bytes
-	}
-	return loss, err
+// Weigh measures what the company's retention would delete after the change, and changes nothing.
+func (s *Service) Weigh(ctx context.Context, actor access.Actor, id uuid.UUID, change Change) (Loss, error) {
+	return queries.Read(ctx, s.store, func(q *queries.Queries) (Loss, error) {
+		company, err := Find(ctx, q, actor, access.Administer, id)
+		if err != nil {
+			return Loss{}, err
+		}
+		now, err := q.Now(ctx)
+		if err != nil {
+			return Loss{}, err
+		}
+		if company, err = change.applyTo(company, now); err != nil {
+			return Loss{}, err
+		}
+		issueCutoff, outputCutoff := cutoff(now, company.Retention.IssuesDays), cutoff(now, company.Retention.OutputDays)
+		issues, err := q.CountOldIssues(ctx, id, issueCutoff)
+		if err != nil {
+			return Loss{}, err
+		}
+		output, err := q.MeasureOldOutput(ctx, id, outputCutoff, issueCutoff)
+		return Loss{Retention: company.Retention, Issues: issues, Runs: output.Runs, OutputBytes: output.Bytes}, err
+	})
 }
 
 // Prune deletes what is past each company's retention, in short transactions.
 func (s *Service) Prune(ctx context.Context) error {
-	companies, err := s.store.CompaniesWithRetention(ctx)
-	if err != nil {
-		return err
-	}
+	companies, err := queries.Read(ctx, s.store, func(q *queries.Queries) ([]queries.Company, error) {
+		return q.CompaniesWithRetention(ctx)
+	})
+	errs := []error{err}
 	for _, company := range companies {
-		if err := errors.Join(
-			s.prune(ctx, company.ID, company.KeepIssuesDays, (*queries.Queries).DeleteOldIssues),
-			s.prune(ctx, company.ID, company.KeepOutputDays, (*queries.Queries).DeleteOldOutput),
-		); err != nil {
-			return err
+		if err := s.pruneCompany(ctx, company.ID); err != nil {
+			errs = append(errs, fmt.Errorf("pruning company %s: %w", company.ID, err))
 		}
 	}
-	return nil
+	return errors.Join(errs...)
 }
 
-type deletion func(q *queries.Queries, ctx context.Context, company uuid.UUID, cutoff time.Time, batch int32) (int64, error)
+const pruneBatch = 1000
 
-func (s *Service) prune(ctx context.Context, company uuid.UUID, days *int32, deleteOld deletion) error {
-	const batch = 1000
-	for days != nil {
-		deleted, err := queries.Write(ctx, s.store, func(q *queries.Queries) (int64, error) {
-			now, err := q.Now(ctx)
+func (s *Service) pruneCompany(ctx context.Context, id uuid.UUID) error {
+	for {
+		deleted, err := queries.Write(ctx, s.store.Indexed(), func(q *queries.Queries) (Loss, error) {
+			// The setting is read for each batch, so that taking it back stops the deleting.
+			row, err := q.GetCompany(ctx, id)
 			if err != nil {
-				return 0, err
+				return Loss{}, err
 			}
-			return deleteOld(q, ctx, company, cutoff(now, *days), batch)
+			deleted, err := deleteOld(ctx, q, companyAt(row.Now, row.Company), row.Now)
+			if err != nil {
+				return Loss{}, err
+			}
+			return deleted, recordDeletion(ctx, q, id, deleted)
 		})
-		if err != nil || deleted < batch {
+		if err != nil || deleted.Issues+deleted.Runs == 0 {
 			return err
 		}
 	}
-	return nil
+}
+
+func deleteOld(ctx context.Context, q *queries.Queries, company Company, now time.Time) (deleted Loss, err error) {
+	if before := cutoff(now, company.Retention.IssuesDays); before != nil {
+		ids, err := q.LockOldIssues(ctx, company.ID, *before, pruneBatch)
+		if err != nil {
+			return deleted, err
+		}
+		deleted.Issues = int64(len(ids))
+		if deleted.Runs, err = q.CountRunsWithOutput(ctx, ids); err != nil {
+			return deleted, err
+		}
+		if err := q.KeepAuditedEvents(ctx, ids); err != nil {
+			return deleted, err
+		}
+		if err := q.DeleteIssues(ctx, ids); err != nil {
+			return deleted, err
+		}
+	}
+	if before := cutoff(now, company.Retention.OutputDays); before != nil {
+		runs, err := q.DeleteOldOutput(ctx, company.ID, *before, pruneBatch)
+		deleted.Runs += runs
+		return deleted, err
+	}
+	return deleted, nil
+}
+
+func recordDeletion(ctx context.Context, q *queries.Queries, company uuid.UUID, deleted Loss) error {
+	if deleted.Issues+deleted.Runs == 0 {
+		return nil
+	}
+	added, err := q.AddToRetentionEvent(ctx, deleted.Issues, deleted.Runs, company)
+	if err != nil || added > 0 {
+		return err
+	}
+	return events.Record(ctx, q, events.Event{
+		Kind:    events.RetentionApplied,
+		Actor:   events.Docket,
+		Company: &company,
+		Old:     fmt.Sprint(deleted.Issues),
+		New:     fmt.Sprint(deleted.Runs),
+	})
 }

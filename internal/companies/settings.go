@@ -1,45 +1,108 @@
 package companies
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"docket/internal/access"
-	"docket/internal/audit"
+	"docket/internal/adapters"
+	"docket/internal/events"
+	"docket/internal/gate"
 	"docket/internal/input"
+	"docket/internal/settings"
+	"docket/internal/wire"
+	"docket/internal/words"
 	"docket/queries"
 )
 
-// MaxLimit is the largest value of a limit on starts or runs.
-const MaxLimit = 1_000_000_000
+// Setting is one of a company's numbers. The form, the checks and the audit log all work from it.
+type Setting struct {
+	settings.Number
+	// Of returns its value, which is nil if it is not set.
+	Of func(Company) *int32
+	// Set puts a value into a change. Only a setting with a placeholder may be nil.
+	Set func(*Change, *int32)
+}
+
+// Required reports whether the setting must have a value.
+func (s Setting) Required() bool { return s.Placeholder == "" }
+
+// HeartbeatSettings lists the settings of the heartbeat, in the form's order.
+var HeartbeatSettings = []Setting{
+	{
+		Number: settings.Number{Min: 10, Max: 86_400_000, Unit: time.Millisecond, Info: settings.Info{
+			Key: "tick_interval_ms", Label: "Tick in milliseconds",
+			Hint: "The window in which starts are counted. It is no delay: while allowance remains, work starts at once.",
+		}},
+		Of:  func(c Company) *int32 { return &c.TickIntervalMS },
+		Set: func(c *Change, n *int32) { c.TickIntervalMS = input.Some(*n) },
+	},
+	{
+		Number: settings.Number{Max: adapters.MaxLimit, Info: settings.Info{
+			Key: "max_issues_per_tick", Label: "Starts per tick, each agent",
+			Hint: "An agent starts at most this many issues in one tick, unless it has a limit of its own.",
+		}},
+		Of:  func(c Company) *int32 { return &c.MaxIssuesPerTick },
+		Set: func(c *Change, n *int32) { c.MaxIssuesPerTick = input.Some(*n) },
+	},
+	{
+		Number: settings.Number{Max: adapters.MaxLimit, Info: settings.Info{
+			Key: "company_issues_per_tick", Label: "Starts per tick, whole company", Placeholder: "No cap",
+			Hint: "All agents together start at most this many in one tick, and take turns.",
+		}},
+		Of:  func(c Company) *int32 { return c.CompanyIssuesPerTick },
+		Set: func(c *Change, n *int32) { c.CompanyIssuesPerTick = input.Some(n) },
+	},
+	{
+		Number: settings.Number{Max: adapters.MaxLimit, Info: settings.Info{
+			Key: "company_concurrent_runs", Label: "Runs at once, whole company", Placeholder: "No cap",
+			Hint: "Beyond this many runs, agents wait their turn. Lowering it stops no run.",
+		}},
+		Of:  func(c Company) *int32 { return c.CompanyConcurrentRuns },
+		Set: func(c *Change, n *int32) { c.CompanyConcurrentRuns = input.Some(n) },
+	},
+	{
+		Number: settings.Number{Max: adapters.MaxLimit, Unit: time.Second, Info: settings.Info{
+			Key: "starvation_after_seconds", Label: "Starving after, in seconds", Placeholder: "Never: strict priority",
+			Hint: "Once an issue has waited this long, its level gets one start in four (one in eleven behind criticals).",
+		}},
+		Of:  func(c Company) *int32 { return c.StarvationAfterSeconds },
+		Set: func(c *Change, n *int32) { c.StarvationAfterSeconds = input.Some(n) },
+	},
+	{
+		Number: settings.Number{Max: adapters.MaxLimit, Info: settings.Info{
+			Key: "agent_issues_per_minute", Label: "New issues a minute, each agent",
+			Hint: "An agent that files more is refused until the next minute, so a loop cannot flood the queue.",
+		}},
+		Of:  func(c Company) *int32 { return &c.AgentIssuesPerMinute },
+		Set: func(c *Change, n *int32) { c.AgentIssuesPerMinute = input.Some(*n) },
+	},
+}
 
 // Change alters some of a company's settings.
 type Change struct {
-	Name                   input.Opt[string]     `json:"name"`
-	TickIntervalMS         input.Opt[int32]      `json:"tick_interval_ms" doc:"The length of a tick, from 10 ms to a day."`
-	MaxIssuesPerTick       input.Opt[int32]      `json:"max_issues_per_tick" doc:"Starts per tick for an agent with no limit of its own."`
-	StarvationAfterSeconds input.Opt[*int32]     `json:"starvation_after_seconds" doc:"The wait after which a level gets starvation turns. Null means strict priority."`
-	CompanyIssuesPerTick   input.Opt[*int32]     `json:"company_issues_per_tick" doc:"Starts per tick for all agents together. Null means no cap."`
-	CompanyConcurrentRuns  input.Opt[*int32]     `json:"company_concurrent_runs" doc:"Runs at once for all agents together. Null means no cap."`
-	AgentIssuesPerMinute   input.Opt[int32]      `json:"agent_issues_per_minute" doc:"How many issues one agent may create in a minute."`
-	Paused                 input.Opt[bool]       `json:"paused"`
-	PausedUntil            input.Opt[*time.Time] `json:"paused_until" doc:"Pauses until this time."`
-
-	// Retention deletes for good, so it is set only where its effect is shown first.
-	Retention input.Opt[Retention] `json:"-"`
+	wire.HeartbeatChange
+	// Retention deletes for good, so it is not in the API. It is set only where its effect is shown first.
+	KeepIssuesDays, KeepOutputDays input.Opt[*int32]
 }
 
 // Update changes a company's settings, and logs each change.
 func (s *Service) Update(ctx context.Context, actor access.Actor, id uuid.UUID, change Change) (Company, error) {
+	return s.Revise(ctx, actor, id, func(Company) (Change, error) { return change, nil })
+}
+
+// Revise makes the change that decide works out from the company, which is locked meanwhile.
+func (s *Service) Revise(ctx context.Context, actor access.Actor, id uuid.UUID, decide func(Company) (Change, error)) (Company, error) {
 	if err := actor.Require(access.Administer, id); err != nil {
 		return Company{}, err
 	}
 	return queries.Write(ctx, s.store, func(q *queries.Queries) (Company, error) {
-		before, err := q.LockCompany(ctx, id)
+		row, err := q.LockCompany(ctx, id)
 		if err != nil {
 			return Company{}, err
 		}
@@ -47,26 +110,45 @@ func (s *Service) Update(ctx context.Context, actor access.Actor, id uuid.UUID, 
 		if err != nil {
 			return Company{}, err
 		}
-		c := before
-		if err := change.apply(&c, now); err != nil {
+		before := companyAt(now, row)
+		change, err := decide(before)
+		if err != nil {
 			return Company{}, err
 		}
-		for _, deed := range deeds(companyAt(now, before), companyAt(now, c)) {
-			if err := audit.Record(ctx, q, actor, &id, "%s", deed); err != nil {
+		after, err := change.applyTo(before, now)
+		if err != nil {
+			return Company{}, err
+		}
+		for _, event := range eventsOfChange(before, after) {
+			event.Actor, event.Company = actor.Name, &id
+			if err := events.Record(ctx, q, event); err != nil {
 				return Company{}, err
 			}
 		}
-		c, err = q.UpdateCompany(ctx, queries.UpdateCompanyParams{
-			ID: id, Name: c.Name, TickIntervalMS: c.TickIntervalMS, MaxIssuesPerTick: c.MaxIssuesPerTick,
-			StarvationAfterSeconds: c.StarvationAfterSeconds, CompanyIssuesPerTick: c.CompanyIssuesPerTick,
-			CompanyConcurrentRuns: c.CompanyConcurrentRuns, AgentIssuesPerMinute: c.AgentIssuesPerMinute,
-			KeepIssuesDays: c.KeepIssuesDays, KeepOutputDays: c.KeepOutputDays, Paused: c.Paused, PausedUntil: c.PausedUntil,
-		})
-		return companyAt(now, c), err
+		return after, save(ctx, q, after)
 	})
 }
 
-func (change Change) apply(c *queries.Company, now time.Time) error {
+func save(ctx context.Context, q *queries.Queries, c Company) error {
+	_, err := q.UpdateCompany(ctx, queries.UpdateCompanyParams{
+		ID:                     c.ID,
+		Name:                   c.Name,
+		TickIntervalMS:         c.TickIntervalMS,
+		MaxIssuesPerTick:       c.MaxIssuesPerTick,
+		StarvationAfterSeconds: c.StarvationAfterSeconds,
+		CompanyIssuesPerTick:   c.CompanyIssuesPerTick,
+		CompanyConcurrentRuns:  c.CompanyConcurrentRuns,
+		AgentIssuesPerMinute:   c.AgentIssuesPerMinute,
+		KeepIssuesDays:         c.Retention.IssuesDays,
+		KeepOutputDays:         c.Retention.OutputDays,
+		Paused:                 c.Pause.On,
+		PausedUntil:            c.Pause.Until,
+	})
+	return err
+}
+
+// applyTo returns the company as the change leaves it, and checks the result.
+func (change Change) applyTo(c Company, now time.Time) (Company, error) {
 	change.Name.Apply(&c.Name)
 	change.TickIntervalMS.Apply(&c.TickIntervalMS)
 	change.MaxIssuesPerTick.Apply(&c.MaxIssuesPerTick)
@@ -74,55 +156,40 @@ func (change Change) apply(c *queries.Company, now time.Time) error {
 	change.CompanyIssuesPerTick.Apply(&c.CompanyIssuesPerTick)
 	change.CompanyConcurrentRuns.Apply(&c.CompanyConcurrentRuns)
 	change.AgentIssuesPerMinute.Apply(&c.AgentIssuesPerMinute)
-	if change.Retention.Set {
-		c.KeepIssuesDays, c.KeepOutputDays = change.Retention.Value.IssuesDays, change.Retention.Value.OutputDays
-	}
-	pause := PauseAt(now, c.Paused, c.PausedUntil)
+	change.KeepIssuesDays.Apply(&c.Retention.IssuesDays)
+	change.KeepOutputDays.Apply(&c.Retention.OutputDays)
 	if change.Paused.Set || change.PausedUntil.Set {
-		pause = Pause{On: pause.On || change.PausedUntil.Value != nil, Until: change.PausedUntil.Value}
-		change.Paused.Apply(&pause.On)
+		// An end alone pauses until then.
+		until := change.PausedUntil.Value
+		c.Pause = gate.Pause{On: c.Pause.On || until != nil, Until: until}
+		change.Paused.Apply(&c.Pause.On)
 	}
-	c.Paused, c.PausedUntil = pause.On, PauseAt(now, pause.On, pause.Until).Until
-	return errors.Join(
-		input.Line("name", &c.Name, maxName),
-		input.Range("tick_interval_ms", &c.TickIntervalMS, 10, 86_400_000),
-		input.Range("max_issues_per_tick", &c.MaxIssuesPerTick, 1, MaxLimit),
-		input.Range("starvation_after_seconds", c.StarvationAfterSeconds, 1, MaxLimit),
-		input.Range("company_issues_per_tick", c.CompanyIssuesPerTick, 1, MaxLimit),
-		input.Range("company_concurrent_runs", c.CompanyConcurrentRuns, 1, MaxLimit),
-		input.Range("agent_issues_per_minute", &c.AgentIssuesPerMinute, 1, MaxLimit),
-		Retention{c.KeepIssuesDays, c.KeepOutputDays}.check(),
-		pause.Check("paused_until", now),
-	)
+
+	faults := []error{input.Line("name", &c.Name, maxName), CheckPause("paused_until", c.Pause, now)}
+	for _, setting := range allSettings {
+		faults = append(faults, setting.Check(setting.Of(c)))
+	}
+	c.Pause = c.Pause.At(now)
+	return c, errors.Join(faults...)
 }
 
-// Number writes a setting that may be unset.
-func Number(n *int32) string {
-	if n == nil {
-		return "none"
-	}
-	return fmt.Sprint(*n)
-}
+var allSettings = slices.Concat(HeartbeatSettings, RetentionSettings)
 
-func deeds(before, after Company) []string {
-	var deeds []string
-	for _, setting := range [][3]string{
-		{"the name", before.Name, after.Name},
-		{"tick_interval_ms", Number(&before.TickIntervalMS), Number(&after.TickIntervalMS)},
-		{"max_issues_per_tick", Number(&before.MaxIssuesPerTick), Number(&after.MaxIssuesPerTick)},
-		{"starvation_after_seconds", Number(before.StarvationAfterSeconds), Number(after.StarvationAfterSeconds)},
-		{"company_issues_per_tick", Number(before.CompanyIssuesPerTick), Number(after.CompanyIssuesPerTick)},
-		{"company_concurrent_runs", Number(before.CompanyConcurrentRuns), Number(after.CompanyConcurrentRuns)},
-		{"agent_issues_per_minute", Number(&before.AgentIssuesPerMinute), Number(&after.AgentIssuesPerMinute)},
-		{"keep_issues_days", Number(before.KeepIssuesDays), Number(after.KeepIssuesDays)},
-		{"keep_output_days", Number(before.KeepOutputDays), Number(after.KeepOutputDays)},
-	} {
-		if setting[1] != setting[2] {
-			deeds = append(deeds, fmt.Sprintf("changed %s from %s to %s", setting[0], setting[1], setting[2]))
+func eventsOfChange(before, after Company) []events.Event {
+	var changes []events.Event
+	if before.Name != after.Name {
+		changes = append(changes, events.Event{Kind: events.SettingChanged, Subject: "the company's name", Old: before.Name, New: after.Name})
+	}
+	for _, setting := range allSettings {
+		was, is := words.Optional(setting.Of(before)), words.Optional(setting.Of(after))
+		if was != is {
+			changes = append(changes, events.Event{
+				Kind: events.SettingChanged, Subject: "“" + setting.Label + "”", Old: cmp.Or(was, "none"), New: cmp.Or(is, "none"),
+			})
 		}
 	}
-	if deed := after.Pause.Deed("the company"); deed != before.Pause.Deed("the company") {
-		deeds = append(deeds, deed)
+	if pause := PauseEvent("the company", after.Pause); pause != PauseEvent("the company", before.Pause) {
+		changes = append(changes, pause)
 	}
-	return deeds
+	return changes
 }

@@ -11,11 +11,15 @@ import (
 
 	"docket/internal/access"
 	"docket/internal/accounts"
+	"docket/internal/adapters"
 	"docket/internal/agents"
 	"docket/internal/companies"
 	"docket/internal/input"
 	"docket/internal/issues"
+	"docket/internal/priority"
 	"docket/internal/schedules"
+	"docket/internal/wire"
+	"docket/internal/workers"
 	"docket/queries"
 )
 
@@ -33,13 +37,31 @@ func steps(seconds int, names string) string {
 	return fmt.Sprintf("echo \"$DOCKET_ISSUE_TITLE\"\nfor step in %s; do\n  echo \"  $step\"\n  sleep %d\ndone\necho Done.", names, seconds)
 }
 
-var commands = [][2]string{
-	{"triager", steps(2, "reading labelling replying")},
-	{"reviewer", steps(4, "fetching building testing reading commenting")},
-	{"writer", steps(6, "outlining drafting revising")},
-	{"reporter", steps(3, "querying charting sending")},
-	{"deployer", "echo \"Connecting to staging\"\nsleep 1\necho \"error: staging refused the connection\" >&2\nexit 1"},
-	{"coding-agent", ""},
+// team is the sample's agents. One without a command is a pull agent.
+var team = []struct{ name, command string }{
+	{name: "triager", command: steps(2, "reading labelling replying")},
+	{name: "reviewer", command: steps(4, "fetching building testing reading commenting")},
+	{name: "writer", command: steps(6, "outlining drafting revising")},
+	{name: "reporter", command: steps(3, "querying charting sending")},
+	{name: "deployer", command: "echo \"Connecting to staging\"\nsleep 1\necho \"error: staging refused the connection\" >&2\nexit 1"},
+	{name: "coding-agent"},
+}
+
+func addAgents(ctx context.Context, service *agents.Service, actor access.Actor, company uuid.UUID) (map[string]*uuid.UUID, error) {
+	ids := make(map[string]*uuid.UUID)
+	for _, member := range team {
+		change := wire.AgentChange{Name: input.Some(member.name)}
+		if member.command != "" {
+			change.Adapter = input.Some(adapters.Shell.Type)
+			change.Config = adapters.Command(member.command)
+		}
+		agent, err := service.Create(ctx, actor, company, change)
+		if err != nil {
+			return nil, fmt.Errorf("adding the agent %s: %w", member.name, err)
+		}
+		ids[agent.Name] = &agent.ID
+	}
+	return ids, nil
 }
 
 // Seed fills an empty database.
@@ -52,17 +74,9 @@ func Seed(ctx context.Context, store *queries.Store) (sample Sample, err error) 
 	if err != nil {
 		return sample, err
 	}
-	team := make(map[string]*uuid.UUID)
-	for _, command := range commands {
-		change := agents.Change{Name: input.Some(command[0])}
-		if command[1] != "" {
-			change.Adapter, change.Config.Command = input.Some(queries.AdapterTypeShell), input.Some(&command[1])
-		}
-		agent, err := agents.New(store).Create(ctx, actor, company.ID, change)
-		if err != nil {
-			return sample, err
-		}
-		team[agent.Name] = &agent.ID
+	team, err := addAgents(ctx, agents.New(store), actor, company.ID)
+	if err != nil {
+		return sample, err
 	}
 	sample.CompanyID, sample.AgentID = company.ID, *team["triager"]
 
@@ -71,8 +85,12 @@ func Seed(ctx context.Context, store *queries.Store) (sample Sample, err error) 
 		return sample, err
 	}
 	// Short enough to see starvation turns within a visit.
-	_, err = companies.New(store).Update(ctx, actor, company.ID, companies.Change{StarvationAfterSeconds: input.Some(new(int32(120)))})
+	var change companies.Change
+	change.StarvationAfterSeconds = input.Some(new(int32(120)))
+	_, err = companies.New(store).Update(ctx, actor, company.ID, change)
 	return sample, errors.Join(err,
+		// Its commands are Docket's own, and its data is thrown away.
+		workers.New(store).AllowUnconfined(ctx, actor, true),
 		addIssues(ctx, issues.New(store), actor, company.ID, team, now),
 		addSchedules(ctx, schedules.New(store), actor, company.ID, team),
 		addHistory(ctx, store, company.ID, team, now),
@@ -85,13 +103,13 @@ func (s *Sample) addOwner(ctx context.Context, people *accounts.Service, actor a
 	if err != nil {
 		return err
 	}
-	if _, err := people.Register(ctx, queries.LinkKindSetup, secret, accounts.Newcomer{Name: actor.Name, Email: Email, Password: s.Password}); err != nil {
+	if _, err := people.Register(ctx, access.LinkSetup, secret, accounts.Newcomer{Name: actor.Name, Email: Email, Password: s.Password}); err != nil {
 		return err
 	}
 	if s.LoginSecret, err = people.LoginLink(ctx, Email); err != nil {
 		return err
 	}
-	s.Token, err = people.CreateToken(ctx, actor, nil, "Demo", queries.RoleOwner)
+	s.Token, err = people.CreateToken(ctx, actor, nil, "Demo", access.RoleOwner)
 	return err
 }
 
@@ -100,14 +118,17 @@ func addIssues(ctx context.Context, service *issues.Service, actor access.Actor,
 		"the checkout flow", "invoice exports", "the search index", "single sign-on", "webhook retries", "the billing page",
 		"rate limits", "the mobile layout", "audit trails", "email digests", "the import wizard", "access tokens",
 	}
-	mix := []queries.Priority{"medium", "low", "high", "medium", "low", "critical", "medium", "high", "low", "medium", "low"}
+	mix := []priority.Level{"medium", "low", "high", "medium", "low", "critical", "medium", "high", "low", "medium", "low"}
 	var drafts []issues.Draft
 	for _, subject := range subjects {
-		for _, work := range [][2]string{
-			{"triager", "Triage reports about %s"}, {"reviewer", "Review the change to %s"}, {"writer", "Document %s"}, {"reviewer", "Check the tests of %s"},
+		for _, work := range []struct{ agent, title string }{
+			{agent: "triager", title: "Triage reports about %s"},
+			{agent: "reviewer", title: "Review the change to %s"},
+			{agent: "writer", title: "Document %s"},
+			{agent: "reviewer", title: "Check the tests of %s"},
 		} {
 			drafts = append(drafts, issues.Draft{
-				Title: fmt.Sprintf(work[1], subject), AssignedAgentID: team[work[0]], Priority: mix[len(drafts)%len(mix)],
+				Title: fmt.Sprintf(work.title, subject), AssignedAgentID: team[work.agent], Priority: mix[len(drafts)%len(mix)],
 				Description: "Keep it short, and **link** what you used.\n\n- Say what changed\n- Say what is still open",
 			})
 		}
@@ -132,22 +153,22 @@ func addIssues(ctx context.Context, service *issues.Service, actor access.Actor,
 func addSchedules(ctx context.Context, service *schedules.Service, actor access.Actor, company uuid.UUID, team map[string]*uuid.UUID) error {
 	for _, s := range []struct {
 		title, agent, cron string
-		priority           queries.Priority
-		mode               schedules.Mode
+		priority           priority.Level
+		mode               wire.Mode
 	}{
-		{"Daily report: {date}", "reporter", "0 9 * * *", "low", schedules.Seed},
-		{"Plan week {week}", "writer", "0 8 * * 1", "high", schedules.Standing},
-		{"Update dependencies, {weekday}", "reviewer", "30 14 * * 1-5", "medium", schedules.Standing},
-		{"Sweep the inbox at {time}", "triager", "* * * * *", "medium", schedules.Standing},
+		{title: "Daily report: {date}", agent: "reporter", cron: "0 9 * * *", priority: "low", mode: wire.Seed},
+		{title: "Plan week {week}", agent: "writer", cron: "0 8 * * 1", priority: "high", mode: wire.Standing},
+		{title: "Update dependencies, {weekday}", agent: "reviewer", cron: "30 14 * * 1-5", priority: "medium", mode: wire.Standing},
+		{title: "Sweep the inbox at {time}", agent: "triager", cron: "* * * * *", priority: "medium", mode: wire.Standing},
 	} {
-		change := schedules.Change{
+		change := wire.ScheduleChange{
 			Title: input.Some(s.title), AssignedAgentID: input.Some(team[s.agent]), Cron: input.Some(s.cron),
 			Timezone: input.Some("Europe/Berlin"), Priority: input.Some(s.priority), Mode: input.Some(s.mode),
 		}
 		if s.agent == "triager" {
 			change.EndsAt = input.Some(new(time.Now().Add(3 * time.Hour))) // so that it leaves room in the calendar
 		}
-		if _, err := service.Create(ctx, actor, company, change); err != nil {
+		if _, err := service.Create(ctx, actor, company, schedules.Change{ScheduleChange: change}); err != nil {
 			return err
 		}
 	}

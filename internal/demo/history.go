@@ -24,7 +24,8 @@ func addHistory(ctx context.Context, store *queries.Store, company uuid.UUID, te
 	minutes := make([]depth.Minute, day)
 	drift := 0.0
 	for i := range minutes {
-		ago, surge := float64(day-i), random.NormFloat64()
+		ago := float64(day - i)
+		surge := random.NormFloat64()
 		drift = 0.97*drift + 0.025*surge
 		load := 1 + 0.35*math.Sin(ago/170) + drift + 1.1*math.Exp(-(ago-420)*(ago-420)/4900)
 		minutes[i] = depth.Minute{At: end.Add(-time.Duration(ago) * time.Minute), Agents: make(map[uuid.UUID]*depth.Sample)}

@@ -12,19 +12,19 @@ import (
 
 	"docket/internal/access"
 	"docket/internal/companies"
+	"docket/internal/lifecycle"
+	"docket/internal/priority"
 	"docket/queries"
 )
 
-var priorities = queries.AllPriorityValues()
-
-// ByPriority holds a count for each priority, from low to critical.
+// ByPriority holds a count for each priority, by its rank.
 type ByPriority [4]int64
 
 // Total adds up the priorities.
 func (b ByPriority) Total() int64 { return b[0] + b[1] + b[2] + b[3] }
 
 // Of returns one priority's count.
-func (b ByPriority) Of(priority queries.Priority) int64 { return b[slices.Index(priorities, priority)] }
+func (b ByPriority) Of(level priority.Level) int64 { return b[level.Rank()] }
 
 // Row is the depth of one agent, of the unassigned issues, or of all.
 type Row struct {
@@ -45,7 +45,7 @@ type Table struct {
 // Summary is a table with its waits, for the overview.
 type Summary struct {
 	Table
-	// Busiest is the agents with the most open issues, or all by name if they are few. Only these have their LongestWait.
+	// Busiest is the agents with the most open issues, deepest first. Only these have their LongestWait.
 	Busiest []Row
 	// LongestWaiting is the number of the issue that has waited longest, and Starving whether that is too long.
 	LongestWaiting int64
@@ -58,8 +58,8 @@ type Service struct {
 	unvacuumed atomic.Int64
 }
 
-// New returns the service.
-func New(store *queries.Store) *Service { return &Service{store: store} }
+// New returns the service. The overview reads it every few seconds, so its queries keep to their indexes.
+func New(store *queries.Store) *Service { return &Service{store: store.Indexed()} }
 
 // Live returns a company's depth.
 func (s *Service) Live(ctx context.Context, actor access.Actor, company uuid.UUID) (Table, error) {
@@ -81,12 +81,10 @@ func (s *Service) Summarise(ctx context.Context, actor access.Actor, company uui
 		if summary.Table, err = measure(ctx, q, company); err != nil {
 			return summary, err
 		}
-		if summary.Busiest = slices.Clone(summary.Agents); len(summary.Busiest) > n {
-			slices.SortFunc(summary.Busiest, func(a, b Row) int {
-				return cmp.Or(cmp.Compare(b.Open.Total(), a.Open.Total()), cmp.Compare(a.Name, b.Name))
-			})
-			summary.Busiest = summary.Busiest[:n]
-		}
+		deepestFirst := slices.SortedStableFunc(slices.Values(summary.Agents), func(a, b Row) int {
+			return cmp.Compare(b.Open.Total(), a.Open.Total())
+		})
+		summary.Busiest = deepestFirst[:min(n, len(deepestFirst))]
 		err = summary.addWaits(ctx, q, settings)
 		return summary, err
 	})
@@ -103,9 +101,9 @@ func measure(ctx context.Context, q *queries.Queries, company uuid.UUID) (Table,
 		table.Agents[i] = Row{AgentID: &names[i].ID, Name: names[i].Name}
 		rows[names[i].ID] = &table.Agents[i]
 	}
-	cells, err := q.Depth(ctx, company)
+	cells, err := q.Depth(ctx, company, queries.Texts(lifecycle.Unfinished))
 	for _, cell := range cells {
-		level := slices.Index(priorities, cell.Priority)
+		level := cell.Priority.Rank()
 		// A deleted agent leaves rows that add up to nothing.
 		for _, row := range []*Row{rows[orNil(cell.AgentID)], &table.Total} {
 			if row != nil {
@@ -134,7 +132,8 @@ func (s *Summary) addWaits(ctx context.Context, q *queries.Queries, company comp
 	if err != nil || len(longest) == 0 {
 		return err
 	}
-	s.Total.LongestWait, s.LongestWaiting = now.Sub(longest[0].ReadyAt), longest[0].Number
+	s.Total.LongestWait = now.Sub(longest[0].ReadyAt)
+	s.LongestWaiting = longest[0].Number
 	s.Starving = company.StarvationAfterSeconds != nil && s.Total.LongestWait.Seconds() > float64(*company.StarvationAfterSeconds)
 
 	var agents []uuid.UUID
@@ -144,7 +143,8 @@ func (s *Summary) addWaits(ctx context.Context, q *queries.Queries, company comp
 		rows[*row.AgentID] = &s.Busiest[i]
 		for level, n := range row.Ready {
 			if n > 0 {
-				agents, levels = append(agents, *row.AgentID), append(levels, string(priorities[level]))
+				agents = append(agents, *row.AgentID)
+				levels = append(levels, string(priority.All[level]))
 			}
 		}
 	}
@@ -169,5 +169,5 @@ func (s *Service) Fold(ctx context.Context) error {
 		return err
 	}
 	s.unvacuumed.Store(0)
-	return s.store.VacuumCountChanges(ctx)
+	return s.store.VacuumCounts(ctx)
 }

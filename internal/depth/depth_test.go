@@ -20,8 +20,9 @@ import (
 	"docket/internal/fixture"
 	"docket/internal/input"
 	"docket/internal/issues"
+	"docket/internal/lifecycle"
+	"docket/internal/priority"
 	"docket/internal/queue"
-	"docket/queries"
 )
 
 func TestMain(m *testing.M) {
@@ -42,7 +43,7 @@ func TestLiveDepthEqualsAPlainCount(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w.Exec("TRUNCATE issues, runs, blocker_rechecks CASCADE")
 		agent := func() *uuid.UUID { return rapid.SampledFrom([]*uuid.UUID{nil, &team[0], &team[1]}).Draw(t, "agent") }
-		priority := rapid.SampledFrom(issues.Priorities)
+		priority := rapid.SampledFrom(priority.All)
 		some := func() uuid.UUID {
 			return rapid.SampledFrom(append(fixture.All[uuid.UUID](w, "SELECT id FROM issues ORDER BY number"), uuid.Nil)).Draw(t, "issue")
 		}
@@ -61,7 +62,7 @@ func TestLiveDepthEqualsAPlainCount(t *testing.T) {
 				sql("INSERT INTO issues (company_id, title, assigned_agent_id, due_at) SELECT $1, 'x', $2, clock() + n * interval '1 min' FROM generate_series(-1, 2) n", w.Company, agent())
 			},
 			func() {
-				attempt(service.Do(ctx, fixture.Owner, some(), rapid.SampledFrom(issues.Actions).Draw(t, "action")))
+				attempt(service.Do(ctx, fixture.Owner, some(), rapid.SampledFrom(lifecycle.Actions).Draw(t, "action")))
 			},
 			func() {
 				attempt(service.Update(ctx, fixture.Owner, some(), issues.Change{BlockedBy: input.Some([]uuid.UUID{some()})}))
@@ -71,13 +72,13 @@ func TestLiveDepthEqualsAPlainCount(t *testing.T) {
 			},
 			func() { sql("UPDATE issues SET priority = $1 WHERE number % 2 = 0", priority.Draw(t, "priority")) },
 			func() {
-				sql("UPDATE issues SET status = $2 WHERE id = $1", some(), rapid.SampledFrom(queries.AllStatusValues()).Draw(t, "status"))
+				sql("UPDATE issues SET status = $2 WHERE id = $1", some(), rapid.SampledFrom(lifecycle.Statuses).Draw(t, "status"))
 			},
 			func() { sql("DELETE FROM issues WHERE id = $1", some()) },
 			func() { attempt(q.Claim(ctx, queue.Claimant{Slots: 2, Lease: time.Minute})) },
 			func() {
 				for _, id := range fixture.All[uuid.UUID](w, "SELECT id FROM runs WHERE outcome IS NULL") {
-					result := queue.Result{Outcome: rapid.SampledFrom([]queries.Outcome{"succeeded", "failed", "handed_back"}).Draw(t, "outcome")}
+					result := queue.Result{Outcome: rapid.SampledFrom([]lifecycle.Outcome{"succeeded", "failed", "handed_back"}).Draw(t, "outcome")}
 					attempt(nil, q.Report(ctx, queue.Report{Endings: []queue.Ending{{RunID: id, Result: result}}}))
 				}
 			},
@@ -88,10 +89,10 @@ func TestLiveDepthEqualsAPlainCount(t *testing.T) {
 			changes[step]()
 			table := fixture.Must(statistics.Live(ctx, fixture.Owner, w.Company))
 			counts := fixture.Must(service.Counts(ctx, fixture.Owner, w.Company, issues.Filter{}))
-			fixture.Equal(t, fmt.Sprint(counts.Of(), counts.Of(queries.StateReady)), fmt.Sprint(w.Text("SELECT count(*) FROM issues"), " ", table.Total.Ready.Total()))
+			fixture.Equal(t, fmt.Sprint(counts.Of(), counts.Of(lifecycle.Ready)), fmt.Sprint(w.Text("SELECT count(*) FROM issues"), " ", table.Total.Ready.Total()))
 			var cells []string
 			for _, row := range append(table.Agents, table.Unassigned) {
-				for _, p := range issues.Priorities {
+				for _, p := range priority.All {
 					if row.Open.Of(p)+row.Ready.Of(p) != 0 {
 						cells = append(cells, fmt.Sprint(row.Name, " ", p, " ", row.Open.Of(p), " ", row.Ready.Of(p)))
 					}

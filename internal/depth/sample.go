@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"docket/internal/lifecycle"
 	"docket/queries"
 )
 
@@ -33,7 +34,13 @@ func (s *Sample) add(other Sample) {
 }
 
 func sampleOf(row queries.DepthSample) Sample {
-	sample := Sample{row.Samples, ByPriority(row.OpenSums), ByPriority(row.ReadySums), row.Arrived, row.Completed, Waits{}}
+	sample := Sample{
+		Minutes:   row.Samples,
+		Open:      ByPriority(row.OpenSums),
+		Ready:     ByPriority(row.ReadySums),
+		Arrived:   row.Arrived,
+		Completed: row.Completed,
+	}
 	sample.Waits.addPacked(row.Waits)
 	return sample
 }
@@ -67,11 +74,11 @@ func (s *Service) Sample(ctx context.Context) error {
 		}
 		for _, company := range companies {
 			minute, err := observe(ctx, q, company.Company.ID, end.Add(-time.Minute), end)
-			if err == nil {
-				err = Record(ctx, q, company.Company.ID, minute)
-			}
 			if err != nil {
-				return err
+				return fmt.Errorf("sampling a minute: %w", err)
+			}
+			if err := Record(ctx, q, company.Company.ID, minute); err != nil {
+				return fmt.Errorf("recording a minute: %w", err)
 			}
 		}
 		return q.FoldTallies(ctx)
@@ -79,13 +86,14 @@ func (s *Service) Sample(ctx context.Context) error {
 }
 
 func observe(ctx context.Context, q *queries.Queries, company uuid.UUID, since, until time.Time) (Minute, error) {
-	minute := Minute{since, make(map[uuid.UUID]*Sample)}
-	cells, err := q.Depth(ctx, company)
+	minute := Minute{At: since, Agents: make(map[uuid.UUID]*Sample)}
+	cells, err := q.Depth(ctx, company, queries.Texts(lifecycle.Unfinished))
 	if err != nil {
 		return minute, err
 	}
 	for _, cell := range cells {
-		if level := slices.Index(priorities, cell.Priority); cell.Open > 0 {
+		if cell.Open > 0 {
+			level := cell.Priority.Rank()
 			sample := minute.of(orNil(cell.AgentID))
 			sample.Open[level], sample.Ready[level] = cell.Open, cell.Ready
 		}
@@ -101,7 +109,7 @@ func observe(ctx context.Context, q *queries.Queries, company uuid.UUID, since, 
 	for _, row := range activity {
 		sample := minute.of(row.AgentID)
 		sample.Completed += row.Completed
-		sample.Waits.add(slices.Index(priorities, row.Priority), int(row.Bucket), row.Started)
+		sample.Waits.add(row.Priority.Rank(), int(row.Bucket), row.Started)
 	}
 	return minute, err
 }
@@ -130,7 +138,7 @@ func Record(ctx context.Context, q *queries.Queries, company uuid.UUID, minutes 
 
 // loadPeriod reads what a period holds so far. In a period the nil id is the whole company.
 func loadPeriod(ctx context.Context, q *queries.Queries, company uuid.UUID, span Range, at time.Time) (Minute, error) {
-	period := Minute{at, make(map[uuid.UUID]*Sample)}
+	period := Minute{At: at, Agents: make(map[uuid.UUID]*Sample)}
 	stored, err := q.SamplesAt(ctx, span.stepMinutes(), at, company)
 	for _, row := range stored {
 		period.Agents[orNil(row.AgentID)] = new(sampleOf(row))
@@ -166,11 +174,16 @@ func (m Minute) rows(company uuid.UUID, span Range) []queries.SaveSampleParams {
 
 // Prune deletes history that has outlived its step.
 func (s *Service) Prune(ctx context.Context) error {
-	now, err := s.store.Now(ctx)
-	for _, span := range Ranges {
-		if err == nil {
-			err = s.store.DeleteOldSamples(ctx, span.stepMinutes(), now.Add(-span.kept))
+	return s.store.Write(ctx, func(q *queries.Queries) error {
+		now, err := q.Now(ctx)
+		if err != nil {
+			return err
 		}
-	}
-	return err
+		for _, span := range Ranges {
+			if err := q.DeleteOldSamples(ctx, span.stepMinutes(), now.Add(-span.kept)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

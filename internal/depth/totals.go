@@ -6,13 +6,14 @@ import (
 	"github.com/google/uuid"
 
 	"docket/internal/access"
+	"docket/internal/lifecycle"
 	"docket/queries"
 )
 
 // RunTotals counts a company's runs since it began, deleted ones too.
 type RunTotals struct {
 	Started int64
-	Ended   map[queries.Outcome]int64
+	Ended   map[lifecycle.Outcome]int64
 }
 
 // RunTotals returns a company's totals.
@@ -25,7 +26,7 @@ func (s *Service) RunTotals(ctx context.Context, actor access.Actor, company uui
 			return totals, err
 		}
 		tallies, err := q.Tallies(ctx, company)
-		totals.Ended = make(map[queries.Outcome]int64, len(tallies))
+		totals.Ended = make(map[lifecycle.Outcome]int64, len(tallies))
 		for _, tally := range tallies {
 			totals.Ended[tally.Outcome] = tally.N
 			totals.Started += tally.N

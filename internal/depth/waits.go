@@ -33,7 +33,8 @@ func (w *Waits) Quantile(level int, share float64) *float64 {
 		total += n
 	}
 	for bucket, n := range w[level] {
-		if seen += n; n > 0 && float64(seen) >= share*float64(total) {
+		seen += n
+		if n > 0 && float64(seen) >= share*float64(total) {
 			return new(math.Round(math.Exp2(float64(bucket)/bucketsPerDoubling)) / 1000)
 		}
 	}

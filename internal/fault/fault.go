@@ -31,6 +31,26 @@ type Error struct {
 	Field      string
 	Message    string
 	RetryAfter time.Duration
+	// Cause is the error behind it, if there is one. It is for the log, and users never see it.
+	Cause error
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// Of returns the first fault in err. Anything that is not a fault is Internal.
+func Of(err error) *Error {
+	if f, ok := errors.AsType[*Error](err); ok {
+		return f
+	}
+	return &Error{Code: Internal, Message: "Something went wrong in Docket. The server's log has the details.", Cause: err}
+}
+
+// Detail words err for the log, with the cause that users do not see.
+func Detail(err error) string {
+	if f, ok := errors.AsType[*Error](err); ok && f.Cause != nil {
+		return Detail(f.Cause)
+	}
+	return err.Error()
 }
 
 func (e *Error) Error() string {
@@ -64,7 +84,8 @@ func Within(prefix string, err error) error {
 	var moved []error
 	for _, f := range All(err) {
 		inner := *f
-		if inner.Field = prefix; f.Field != "" {
+		inner.Field = prefix
+		if f.Field != "" {
 			inner.Field += "." + f.Field
 		}
 		moved = append(moved, &inner)
@@ -72,11 +93,11 @@ func Within(prefix string, err error) error {
 	return errors.Join(moved...)
 }
 
-// After puts a sentence before err's own, and keeps err's text for the log.
+// After puts a sentence before err's own.
 func After(err error, format string, args ...any) error {
 	f := *Of(err)
 	f.Message = fmt.Sprintf(format, args...) + " " + f.Message
-	return fmt.Errorf("%w (%s)", &f, err.Error())
+	return &f
 }
 
 // All returns every fault joined in err, or else the one that it amounts to.

@@ -11,11 +11,15 @@ import (
 
 	"docket/internal/companies"
 	"docket/internal/depth"
+	"docket/internal/fault"
 	"docket/internal/schedules"
 	"docket/queries"
 )
 
-// chore is upkeep that every worker does. Each pass is safe beside another worker's.
+// passTimeout bounds one claim, report or pass of a chore.
+const passTimeout = 2 * time.Minute
+
+// chore is something that every worker does again and again. Each pass is safe beside another worker's.
 type chore struct {
 	what  string
 	every time.Duration
@@ -25,20 +29,26 @@ type chore struct {
 func (w *Worker) chores() []chore {
 	statistics := depth.New(w.store)
 	var patrolled uuid.UUID
+	patrol := func(ctx context.Context) (err error) {
+		patrolled, err = w.queue.Patrol(ctx, patrolled)
+		return err
+	}
+	forget := func(ctx context.Context) error { return errors.Join(statistics.Prune(ctx), w.forgetExpired(ctx)) }
+
 	return []chore{
-		{"announcing the worker", 2 * time.Second, w.announce},
-		{"sweeping", time.Second, w.queue.Sweep},
-		{"folding counts", time.Second, statistics.Fold},
-		{"creating scheduled issues", time.Second, schedules.New(w.store).Fire},
-		{"sampling depth", 5 * time.Second, statistics.Sample},
-		{"checking blockers", 10 * time.Second, func(ctx context.Context) (err error) {
-			patrolled, err = w.queue.Patrol(ctx, patrolled)
-			return err
-		}},
-		{"applying retention", time.Minute, companies.New(w.store).Prune},
-		{"forgetting what has expired", time.Hour, func(ctx context.Context) error {
-			return errors.Join(statistics.Prune(ctx), w.store.DeleteExpiredCredentials(ctx), w.store.ForgetDeadWorkers(ctx))
-		}},
+		{what: "renewing leases", every: w.renewalCheck(), pass: w.renewLeases},
+		{what: "enforcing timeouts", every: timeoutCheck, pass: w.enforceTimeouts},
+		{what: "saving output", every: 250 * time.Millisecond, pass: w.saveOutput},
+		{what: "saving results", every: 250 * time.Millisecond, pass: w.retryResults},
+		{what: "announcing the worker", every: 2 * time.Second, pass: w.announce},
+		{what: "sweeping", every: time.Second, pass: w.sweep},
+		{what: "releasing dependants", every: time.Second, pass: w.queue.RecheckDependants},
+		{what: "folding counts", every: time.Second, pass: statistics.Fold},
+		{what: "creating scheduled issues", every: time.Second, pass: schedules.New(w.store).Fire},
+		{what: "sampling depth", every: 5 * time.Second, pass: statistics.Sample},
+		{what: "checking blockers", every: 10 * time.Second, pass: patrol},
+		{what: "applying retention", every: time.Minute, pass: companies.New(w.store).Prune},
+		{what: "forgetting what has expired", every: time.Hour, pass: forget},
 	}
 }
 
@@ -47,13 +57,7 @@ func (c chore) repeat(ctx context.Context) {
 	defer ticker.Stop()
 	trouble := trouble{what: c.what}
 	for {
-		bounded, cancel := context.WithTimeout(ctx, 2*statementTimeout)
-		err := c.pass(bounded)
-		cancel()
-		if ctx.Err() != nil {
-			return
-		}
-		trouble.note(err)
+		trouble.try(ctx, c.pass)
 		select {
 		case <-ctx.Done():
 			return
@@ -64,10 +68,31 @@ func (c chore) repeat(ctx context.Context) {
 
 func (w *Worker) announce(ctx context.Context) error {
 	host, _ := os.Hostname()
-	return w.store.SaveWorker(ctx, queries.SaveWorkerParams{
-		ID: w.id, Host: host, PID: int32(os.Getpid()), RunAs: w.config.Account.Name, Isolated: w.config.Account.Isolated(),
-		Slots: int32(w.config.Slots), Running: int32(w.running()),
-		Ticks: w.ticks.Load(), TickSeconds: time.Duration(w.tickNanos.Load()).Seconds(),
+	return w.store.Write(ctx, func(q *queries.Queries) error {
+		return q.SaveWorker(ctx, queries.SaveWorkerParams{
+			ID:            w.id,
+			Host:          host,
+			PID:           int32(os.Getpid()),
+			RunAs:         w.config.Safety.User,
+			Isolated:      w.config.Safety.OtherUser,
+			WhyUnconfined: w.config.Safety.WhyUnconfined,
+			Slots:         int32(w.config.Slots),
+			Running:       int32(w.slotsInUse()),
+			Ticks:         w.claims.Load(),
+			TickSeconds:   time.Duration(w.claimNanoseconds.Load()).Seconds(),
+		})
+	})
+}
+
+func (w *Worker) forgetExpired(ctx context.Context) error {
+	return w.store.Write(ctx, func(q *queries.Queries) error {
+		if err := q.DeleteExpiredCredentials(ctx); err != nil {
+			return err
+		}
+		if err := q.ForgetOldSelections(ctx); err != nil {
+			return err
+		}
+		return q.ForgetDeadWorkers(ctx)
 	})
 }
 
@@ -77,12 +102,21 @@ type trouble struct {
 	ongoing bool
 }
 
-func (t *trouble) note(err error) (failed bool) {
-	if err != nil && !t.ongoing {
-		slog.Error("the worker will keep trying", "task", t.what, "error", err)
-	} else if err == nil && t.ongoing {
+// try makes one pass, and notes how it went unless the worker is shutting down.
+func (t *trouble) try(ctx context.Context, pass func(context.Context) error) {
+	bounded, cancel := context.WithTimeout(ctx, passTimeout)
+	defer cancel()
+	if err := pass(bounded); ctx.Err() == nil {
+		t.note(err)
+	}
+}
+
+func (t *trouble) note(err error) {
+	switch {
+	case err != nil && !t.ongoing:
+		slog.Error("the worker will keep trying", "task", t.what, "error", fault.Detail(err))
+	case err == nil && t.ongoing:
 		slog.Info("the worker has recovered", "task", t.what)
 	}
 	t.ongoing = err != nil
-	return t.ongoing
 }

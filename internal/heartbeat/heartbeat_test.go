@@ -18,8 +18,8 @@ import (
 	"docket/internal/agents"
 	"docket/internal/fixture"
 	"docket/internal/heartbeat"
+	"docket/internal/lifecycle"
 	"docket/internal/queue"
-	"docket/queries"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m, func() error { return goleak.Find() }) }
@@ -179,7 +179,7 @@ func TestTwoWorkersShareACap(t *testing.T) {
 				}
 				time.Sleep(10 * time.Millisecond)
 				running.Add(-1)
-				result.Outcome = queries.OutcomeSucceeded
+				result.Outcome = lifecycle.OutcomeSucceeded
 				return result
 			})
 		})

@@ -3,17 +3,15 @@ package heartbeat
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"docket/internal/adapters"
-	"docket/internal/queue"
+	"docket/internal/lifecycle"
+	"docket/internal/supervisor"
 	"docket/internal/transcript"
 	"docket/internal/words"
-	"docket/queries"
 )
 
 // Why a run was stopped.
@@ -26,98 +24,120 @@ var (
 
 // run is a run that this worker is carrying out.
 type run struct {
-	id     uuid.UUID
-	output *transcript.Transcript
-	stop   context.CancelCauseFunc
-	kill   context.CancelFunc
+	id      uuid.UUID
+	output  *transcript.Transcript
+	lease   *supervisor.Lease
+	timeout time.Duration
+	stop    context.CancelCauseFunc
 
-	// leasedAt is when the worker asked for the lease that the run now has,
-	// which is before the database began to count it. The worker's lock guards it.
-	leasedAt time.Time
-	result   adapters.Result
+	// leasedAt is when the worker asked for the present lease, which is before the
+	// database began to count it. Only the loop that renews leases uses it.
+	leasedAt supervisor.Instant
+	// worked is how much of its timeout the run has used, up to countedAt. Only enforceTimeouts uses them.
+	worked    time.Duration
+	countedAt supervisor.Instant
+
+	// result is set once, before the run is listed as ended.
+	result adapters.Result
+	// refusals counts how often the database has refused the result.
+	refusals int
+}
+
+func (w *Worker) newRun(start adapters.Start, leasedAt supervisor.Instant) *run {
+	return &run{
+		id:        start.RunID,
+		output:    transcript.New(start.Token),
+		lease:     supervisor.NewLease(w.localLeaseEnd(leasedAt)),
+		timeout:   adapters.Timeout.Duration(start.Config),
+		stop:      func(error) {},
+		leasedAt:  leasedAt,
+		countedAt: supervisor.Now(),
+	}
 }
 
 // launch gives each start a slot, and a goroutine to carry it out.
-func (w *Worker) launch(ctx context.Context, starts []queue.Start, leasedAt time.Time) {
-	ctx = context.WithoutCancel(ctx)
+func (w *Worker) launch(ctx context.Context, starts []adapters.Start, leasedAt supervisor.Instant) {
+	ctx = context.WithoutCancel(ctx) // only its own stop ends a run
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, start := range starts {
-		r := &run{id: start.RunID, output: transcript.New(start.Token), leasedAt: leasedAt}
-		var stopped, killed context.Context
-		stopped, r.stop = context.WithCancelCause(ctx)
-		killed, r.kill = context.WithCancel(ctx)
+		r := w.newRun(start, leasedAt)
+		var running context.Context
+		running, r.stop = context.WithCancelCause(ctx)
 		w.runs[r.id] = r
-		go w.carryOut(stopped, r, adapters.Job{Start: start, APIURL: w.config.APIURL, Output: r.output, Kill: killed.Done()})
+		job := adapters.Job{Start: start, APIURL: w.config.APIURL, Sandbox: w.config.Sandbox, Lease: r.lease, Output: r.output}
+		go w.carryOut(running, r, job)
+	}
+}
+
+// handBack gives up the runs of a claim that may or may not have been committed.
+// Left alone, any that exist would expire and spend an attempt without having run.
+func (w *Worker) handBack(starts []adapters.Start, leasedAt supervisor.Instant) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, start := range starts {
+		r := w.newRun(start, leasedAt)
+		r.result = adapters.Result{
+			Outcome: lifecycle.OutcomeHandedBack,
+			Error:   "The worker lost the database just as it claimed this run. No attempt was spent.",
+		}
+		w.runs[r.id] = r
+		w.unsaved = append(w.unsaved, r)
 	}
 }
 
 func (w *Worker) carryOut(ctx context.Context, r *run, job adapters.Job) {
-	adapter := w.config.Shell
-	if job.Adapter == queries.AdapterTypeHTTP {
-		adapter = w.config.HTTP
-	}
-	timeout := time.AfterFunc(job.Timeout, func() { r.stop(errTimedOut) })
-	result := adapter.Run(ctx, job)
-	timeout.Stop()
+	result := w.config.Runner.Safely(ctx, job)
 	r.output.Close()
-	r.result = explain(result, context.Cause(ctx), job.Timeout)
+	r.result = r.explain(result, context.Cause(ctx))
 
 	w.mu.Lock()
 	w.ended = append(w.ended, r)
-	last := len(w.ended) == len(w.runs)
+	last := len(w.ended)+len(w.unsaved) == len(w.runs)
 	w.mu.Unlock()
-	if w.hasEnded.raise(); last {
+	w.runEnded.raise()
+	if last {
 		w.allEnded.raise()
 	}
 }
 
-// explain gives a stopped run the outcome of its cause. A command that exits
-// with 0 on SIGTERM has not done its work.
-func explain(result adapters.Result, cause error, timeout time.Duration) adapters.Result {
-	if cause == nil || result.Accepted {
-		return result
-	}
-	stopped := queue.Result{Outcome: queries.OutcomeCancelled, ExitCode: result.ExitCode}
+// explain gives a run that was stopped the outcome of its cause. A command
+// that exits with 0 on SIGTERM has not done its work, but one that had exited before has.
+func (r *run) explain(result adapters.Result, cause error) adapters.Result {
+	stopped := adapters.Result{ExitCode: result.ExitCode, Stopped: true}
 	switch {
+	case errors.Is(cause, errRevoked):
+		stopped.Outcome = lifecycle.OutcomeCancelled
+	case !result.Stopped:
+		return result
 	case errors.Is(cause, errTimedOut):
-		stopped.Outcome, stopped.Error = queries.OutcomeTimedOut, "The run was stopped at its timeout of "+words.Duration(timeout)+"."
-	case errors.Is(cause, errHandedBack):
-		stopped.Outcome, stopped.Error = queries.OutcomeHandedBack, "The worker shut down. No attempt was spent."
-	case errors.Is(cause, errLeaseLost):
-		stopped.Outcome, stopped.Error = queries.OutcomeExpired, "The worker could not renew the lease, so it stopped the run."
+		stopped.Outcome = lifecycle.OutcomeTimedOut
+		stopped.Error = "The run was stopped at its timeout of " + words.Duration(r.timeout) + "."
+	case result.GoesOn:
+		stopped.GoesOn = true
+	default:
+		stopped.Outcome = lifecycle.OutcomeHandedBack
+		stopped.Error = "The worker shut down. No attempt was spent."
 	}
-	return adapters.Result{Result: stopped}
+	return stopped
 }
 
-// abandon ends the run at once, because someone else may soon be given its issue.
-func (r *run) abandon() {
-	r.stop(errLeaseLost)
-	r.kill()
-}
+// timeoutCheck is how often timeouts are checked.
+const timeoutCheck = 200 * time.Millisecond
 
-func (w *Worker) snapshot() []*run {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.Collect(maps.Values(w.runs))
-}
-
-// watchLeases abandons runs whose leases are about to end. It never waits for the database.
-func (w *Worker) watchLeases(ctx context.Context) {
-	ticker := time.NewTicker(w.config.Lease / 20)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
+// enforceTimeouts stops the runs that have worked for too long. It counts time
+// in small steps, so that what passes while the machine sleeps or a run is suspended is left out.
+func (w *Worker) enforceTimeouts(context.Context) error {
+	const longestStep = 5 * timeoutCheck
+	for _, r := range w.allRuns() {
+		step := supervisor.Since(r.countedAt)
+		r.countedAt = r.countedAt.Add(step)
+		if !r.lease.Lapsed() {
+			r.worked += min(step, longestStep)
 		}
-		w.mu.Lock()
-		for _, r := range w.runs {
-			if time.Since(r.leasedAt) > w.config.Lease*17/20 {
-				r.abandon()
-			}
+		if r.worked >= r.timeout {
+			r.stop(errTimedOut)
 		}
-		w.mu.Unlock()
 	}
+	return nil
 }

@@ -1,10 +1,14 @@
 // Package heartbeat owns the background worker: it claims issues for its
 // slots, carries out their runs, keeps their leases and does the upkeep.
 // It meets the web server only in PostgreSQL.
+//
+// Each job has a loop of its own, so that one that is stuck holds up no other.
 package heartbeat
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,18 +18,24 @@ import (
 	"docket/db"
 	"docket/internal/adapters"
 	"docket/internal/queue"
+	"docket/internal/sandbox"
+	"docket/internal/supervisor"
 	"docket/queries"
 )
 
 // Config sets up a worker.
 type Config struct {
-	Slots   int
-	Lease   time.Duration
-	Drain   time.Duration
-	APIURL  string
-	Account adapters.Account
-	Shell   adapters.Adapter
-	HTTP    adapters.Adapter
+	Slots int
+	// Lease is how long after the worker falls silent its runs are given up.
+	Lease time.Duration
+	// Drain is how long runs may go on once the worker has been told to stop.
+	Drain  time.Duration
+	APIURL string
+
+	Sandbox *sandbox.Sandbox
+	Safety  sandbox.Safety
+	// Runner carries out each run. Outside tests and benchmarks it is adapters.Run.
+	Runner adapters.Runner
 }
 
 // Worker is one heartbeat. Any number may share a database.
@@ -35,42 +45,50 @@ type Worker struct {
 	store    *queries.Store
 	listener *db.Listener
 	queue    *queue.Queue
-	waiter   queue.Waiter // the claim loop's own
 
-	mu    sync.Mutex
-	runs  map[uuid.UUID]*run // each holds a slot until its result is saved
-	ended []*run
+	mu   sync.Mutex
+	runs map[uuid.UUID]*run // each holds a slot until its result is saved
+	// ended are the runs whose results wait to be saved, and unsaved those for which that has failed.
+	ended, unsaved []*run
+	// renewedAt is when the worker last knew that its leases were in order.
+	renewedAt supervisor.Instant
 
-	hasEnded, allEnded, freed signal
+	runEnded, allEnded, slotFreed signal
 
-	ticks, tickNanos atomic.Int64
+	claims, claimNanoseconds atomic.Int64
 }
 
 // New returns a worker. The listener only makes it quicker.
 func New(store *queries.Store, listener *db.Listener, config Config) *Worker {
-	qu := queue.New(store, listener)
 	return &Worker{
-		id: uuid.New(), config: config, store: store, listener: listener,
-		queue: qu, waiter: queue.Waiter{Queue: qu, Patience: 250 * time.Millisecond},
-		runs: make(map[uuid.UUID]*run), hasEnded: newSignal(), allEnded: newSignal(), freed: newSignal(),
+		id:        uuid.New(),
+		config:    config,
+		store:     store,
+		listener:  listener,
+		queue:     queue.New(store, listener),
+		runs:      make(map[uuid.UUID]*run),
+		runEnded:  newSignal(),
+		allEnded:  newSignal(),
+		slotFreed: newSignal(),
 	}
 }
 
 // Run works until ctx ends. It then stops claiming, lets its runs finish for
 // the drain time, and hands back the rest.
 func (w *Worker) Run(ctx context.Context) {
-	draining, stop := context.WithCancel(context.WithoutCancel(ctx))
+	// Everything but claiming goes on while the runs drain.
+	alive, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var loops sync.WaitGroup
-	loops.Go(func() { w.reportLoop(draining) })
-	loops.Go(func() { w.watchLeases(draining) })
+	loops.Go(func() { w.saveResults(alive) })
+	loops.Go(func() { w.watchRevocations(alive) })
 	for _, chore := range w.chores() {
-		loops.Go(func() { chore.repeat(draining) })
+		loops.Go(func() { chore.repeat(alive) })
 	}
 
-	w.claimLoop(ctx, draining)
+	w.claimUntil(ctx, alive)
 
 	w.awaitIdle(w.config.Drain)
-	for _, r := range w.snapshot() {
+	for _, r := range w.allRuns() {
 		r.stop(errHandedBack)
 	}
 	// If the database is away this gives up, and the leases expire.
@@ -80,76 +98,17 @@ func (w *Worker) Run(ctx context.Context) {
 
 	farewell, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	_ = w.store.DeleteWorker(farewell, w.id) // otherwise it shows as silent
+	// If this fails, the worker is listed as silent for a day.
+	_ = w.store.Write(farewell, func(q *queries.Queries) error { return q.DeleteWorker(farewell, w.id) })
 }
 
-// statementTimeout ends a wait on a database that has gone quiet.
-const statementTimeout = 30 * time.Second
-
-// claimLoop claims until ctx ends. A claim under way is never cut short, so
-// that none is committed without the worker knowing.
-func (w *Worker) claimLoop(ctx, draining context.Context) {
-	poll := time.Second
-	if w.store.DB.Pooled {
-		poll = 200 * time.Millisecond
-	}
-	trouble := trouble{what: "claiming"}
-	for fruitless := 0; ctx.Err() == nil; {
-		work := w.listener.Next(db.Work)
-		w.freed.clear()
-		began := time.Now()
-		claimed, err := w.tick(draining)
-		took := time.Since(began)
-		w.ticks.Add(1)
-		w.tickNanos.Add(int64(took))
-		if trouble.note(err) {
-			claimed.Again, work = poll/2, nil
-		}
-
-		if fruitless = min(fruitless+1, 100); len(claimed.Starts) > 0 {
-			fruitless = 0
-		}
-
-		again := time.After(min(claimed.Again, poll))
-		select {
-		case <-ctx.Done():
-		case <-w.freed:
-		case <-again:
-		case <-work:
-			// Issues can pour in that no limit lets start. Looking at each would take
-			// a whole core, so each look that finds nothing lengthens the pause before the next.
-			w.rest(min(time.Duration(fruitless)*took, 50*time.Millisecond)-time.Since(began), again)
-		}
-	}
+func (w *Worker) allRuns() []*run {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Collect(maps.Values(w.runs))
 }
 
-func (w *Worker) rest(d time.Duration, again <-chan time.Time) {
-	select {
-	case <-time.After(d):
-	case <-w.freed:
-	case <-again:
-	}
-}
-
-// tick makes one claim and starts what it gets.
-func (w *Worker) tick(ctx context.Context) (queue.Claimed, error) {
-	asked := time.Now()
-	claimCtx, cancel := context.WithTimeout(ctx, statementTimeout)
-	defer cancel()
-	// Filling half the slots at a time lets one batch's results be saved while the next is claimed.
-	slots := min(w.config.Slots-w.running(), (w.config.Slots+1)/2)
-	claimed, err := w.waiter.Claim(claimCtx, queue.Claimant{WorkerID: w.id, Slots: slots, Lease: w.config.Lease})
-	if err != nil {
-		return queue.Claimed{}, err
-	}
-	w.launch(ctx, claimed.Starts, asked)
-	if len(claimed.Starts) == slots && w.running() < w.config.Slots {
-		claimed.Again = 0
-	}
-	return claimed, nil
-}
-
-func (w *Worker) running() int {
+func (w *Worker) slotsInUse() int {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return len(w.runs)
@@ -157,9 +116,9 @@ func (w *Worker) running() int {
 
 func (w *Worker) awaitIdle(limit time.Duration) {
 	timeUp := time.After(limit)
-	for w.running() > 0 {
+	for w.slotsInUse() > 0 {
 		select {
-		case <-w.freed:
+		case <-w.slotFreed:
 		case <-timeUp:
 			return
 		}

@@ -11,101 +11,104 @@ import (
 	"docket/internal/agents"
 	"docket/internal/fault"
 	"docket/internal/input"
+	"docket/internal/lifecycle"
+	"docket/internal/priority"
 	"docket/queries"
 )
 
-// Action is a change that needs no values.
-type Action string
-
-// The actions.
-const (
-	Bump    Action = "bump"
-	Lower   Action = "lower"
-	RunNext Action = "run-next"
-	Unpin   Action = "unpin"
-	RunNow  Action = "run-now"
-	Cancel  Action = "cancel"
-	Retry   Action = "retry"
-	Release Action = "release" // from blockers that failed or were cancelled
-)
-
-// Actions lists every action.
-var Actions = []Action{Bump, Lower, RunNext, Unpin, RunNow, Cancel, Retry, Release}
-
 // Do takes an action on an issue.
-func (s *Service) Do(ctx context.Context, actor access.Actor, id uuid.UUID, action Action) (Issue, error) {
-	return s.revise(ctx, actor, id, action == Bump, func(issue Issue) (Change, error) {
-		if reason := action.refusal(issue.Status); reason != "" {
+func (s *Service) Do(ctx context.Context, actor access.Actor, id uuid.UUID, action lifecycle.Action) (Issue, error) {
+	return s.DoAsSeen(ctx, actor, id, action, "")
+}
+
+// DoAsSeen is Do for a person who was shown the issue at some priority. A bump or a
+// lowering goes from that level, so it moves the issue once however often it is sent.
+func (s *Service) DoAsSeen(ctx context.Context, actor access.Actor, id uuid.UUID, action lifecycle.Action, seen priority.Level) (Issue, error) {
+	mayEdit := func(issue Issue) error {
+		if action == lifecycle.Bump && actor.IsAgent(issue.AssignedAgentID) {
+			return nil
+		}
+		return actor.Require(access.Edit, issue.CompanyID)
+	}
+	return s.revise(ctx, actor, id, mayEdit, func(issue Issue) (Change, error) {
+		if reason := issue.State.Refusal(action); reason != "" {
 			return Change{}, fault.New(fault.Conflict, "#%d %s.", issue.Number, reason)
 		}
-		return action.change(issue), nil
+		change := changeOf(action, issue)
+		if change.Priority.Set && seen != "" && seen != issue.Priority {
+			return Change{}, nil
+		}
+		return change, nil
 	})
 }
 
-// Unfinished reports whether an issue with the status is waiting or running.
-func Unfinished(status queries.Status) bool {
-	return status == queries.StatusOpen || status == queries.StatusInProgress
-}
-
-func (a Action) refusal(status queries.Status) string {
-	switch {
-	case a == Retry && status == queries.StatusInProgress:
-		return "is running"
-	case a == Retry && status == queries.StatusOpen:
-		return "is open already"
-	case a != Retry && !Unfinished(status):
-		return "has finished"
-	}
-	return ""
-}
-
-func (a Action) change(issue Issue) Change {
-	level := slices.Index(Priorities, issue.Priority)
-	switch a {
-	case Bump:
-		return Change{Priority: input.Some(Priorities[min(level+1, len(Priorities)-1)])}
-	case Lower:
-		return Change{Priority: input.Some(Priorities[max(level-1, 0)])}
-	case RunNext, Unpin:
-		return Change{Pinned: input.Some(a == RunNext)}
-	case RunNow:
+// changeOf returns what an action does to an issue.
+func changeOf(action lifecycle.Action, issue Issue) Change {
+	switch action {
+	case lifecycle.Bump:
+		return Change{Priority: input.Some(issue.Priority.Raised())}
+	case lifecycle.Lower:
+		return Change{Priority: input.Some(issue.Priority.Lowered())}
+	case lifecycle.RunNext, lifecycle.Unpin:
+		return Change{Pinned: input.Some(action == lifecycle.RunNext)}
+	case lifecycle.RunNow:
 		return Change{DueAt: input.Some[*time.Time](nil)}
-	case Cancel:
-		return Change{Status: input.Some(queries.StatusCancelled)}
-	case Retry:
-		return Change{Status: input.Some(queries.StatusOpen)}
-	case Release:
-		issue.Blockers = slices.DeleteFunc(slices.Clone(issue.Blockers), DeadEnd)
-		return Change{BlockedBy: input.Some(issue.BlockedBy())}
+	case lifecycle.Cancel:
+		return Change{Status: input.Some(lifecycle.StatusCancelled)}
+	case lifecycle.Retry:
+		return Change{Status: input.Some(lifecycle.StatusOpen)}
+	case lifecycle.Release:
+		var kept []uuid.UUID
+		for _, blocker := range issue.Blockers {
+			if !blocker.State.DeadEnd() {
+				kept = append(kept, blocker.ID)
+			}
+		}
+		return Change{BlockedBy: input.Some(kept)}
+	default:
+		return Change{}
 	}
-	return Change{}
 }
 
-// DeadEnd reports whether a blocker will never be done unless someone reopens it.
-func DeadEnd(blocker Link) bool {
-	return blocker.State == queries.StateFailed || blocker.State == queries.StateCancelled
+// Stuck reports whether the issue waits for a blocker that failed or was cancelled.
+func (i Issue) Stuck() bool {
+	return slices.ContainsFunc(i.Blockers, func(blocker Link) bool { return blocker.State.DeadEnd() })
 }
 
 // Trial files an issue that tests an agent: first in line, tried once, and with no rest to wait out.
-func (s *Service) Trial(ctx context.Context, actor access.Actor, agentID uuid.UUID) (Issue, error) {
+// The key, which may be empty, is its idempotency key.
+func (s *Service) Trial(ctx context.Context, actor access.Actor, agentID uuid.UUID, key string) (Issue, error) {
 	return queries.Write(ctx, s.store, func(q *queries.Queries) (Issue, error) {
 		agent, err := agents.Find(ctx, q, actor, access.Administer, agentID)
 		if err != nil {
 			return Issue{}, err
 		}
-		filed, err := Insert(ctx, q, agent.CompanyID, actor.Name, []Draft{{
-			Title: "Test run", Description: "This is a test of the agent's set-up. Reply with one line, and change nothing.",
-			Priority: queries.PriorityMedium, Status: queries.StatusOpen, AssignedAgentID: &agentID, MaxAttempts: 1,
-		}})
+		draft := Draft{
+			Title:           "Test run",
+			Description:     "This is a test of the agent's set-up. Reply with one line, and change nothing.",
+			AssignedAgentID: &agentID,
+			IdempotencyKey:  key,
+		}
+		if err := draft.Clean(); err != nil {
+			return Issue{}, err
+		}
+		filed, err := Insert(ctx, q, agent.CompanyID, actor.Name, []Draft{draft})
 		if err != nil {
 			return Issue{}, err
 		}
-		if err := edit(ctx, q, actor, filed[0].Issue, RunNext.change(filed[0].Issue)); err != nil {
+		trial := filed[0]
+		if !trial.New {
+			return trial.Issue, nil
+		}
+		if err := q.LimitAttempts(ctx, trial.ID, new(int32(1))); err != nil {
+			return Issue{}, err
+		}
+		if err := edit(ctx, q, actor, trial.Issue, changeOf(lifecycle.RunNext, trial.Issue)); err != nil {
 			return Issue{}, err
 		}
 		if err := agents.Wake(ctx, q, agentID); err != nil {
 			return Issue{}, err
 		}
-		return Load(ctx, q, actor, filed[0].ID)
+		return Load(ctx, q, actor, trial.ID)
 	})
 }

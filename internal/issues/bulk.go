@@ -12,46 +12,70 @@ import (
 	"docket/internal/access"
 	"docket/internal/fault"
 	"docket/internal/input"
-	"docket/internal/paging"
+	"docket/internal/lifecycle"
+	"docket/internal/wire"
 	"docket/internal/words"
 	"docket/queries"
 )
 
-// Bulk is one change to many issues: Cancel or Retry, or else new values.
+// bulkBatch is how many issues one transaction changes.
+const bulkBatch = 500
+
+// Bulk is one change to many issues: an action, or else new values. A retry may come with new values.
 type Bulk struct {
-	Action Action
+	Action lifecycle.Action
 	Change Change
-
-	// The issues are the listed ones or, with a filter, all that match.
-	// With AsOf, those filed since then are left alone.
-	Numbers []int64
-	Filter  *Filter
-	AsOf    time.Time
 }
 
-// BulkResult says how many issues changed, and why some did not.
-type BulkResult struct {
-	Changed int      `json:"changed"`
-	LeftOut int      `json:"left_out"`
-	Reasons []string `json:"reasons" doc:"Why the first few were left out."`
+func (b *Bulk) clean() error {
+	hasValues := b.Change.Priority.Set || b.Change.AssignedAgentID.Set || b.Change.DueAt.Set
+	if b.Action != "" {
+		if err := input.Choice("action", &b.Action, lifecycle.Cancel, lifecycle.Retry, lifecycle.Release); err != nil {
+			return err
+		}
+	}
+	if hasValues == (b.Action != "") && b.Action != lifecycle.Retry {
+		return fault.Field("action", "Give either an action, or new values for priority, assigned_agent_id or due_at.")
+	}
+	if b.Action != lifecycle.Release {
+		b.Change.Status = changeOf(b.Action, Issue{}).Status
+	}
+	return b.Change.clean()
 }
 
-// Apply makes a bulk change, a page to a transaction. After an error the result says how far it got.
-func (s *Service) Apply(ctx context.Context, actor access.Actor, company uuid.UUID, bulk Bulk) (BulkResult, error) {
-	total := BulkResult{Reasons: []string{}}
+// needs is the action that an issue's state must offer for the change to have an effect on it.
+func (b Bulk) needs() lifecycle.Action {
+	switch {
+	case b.Action != "":
+		return b.Action
+	case b.Change.AssignedAgentID.Set:
+		return lifecycle.Reassign
+	case b.Change.DueAt.Set:
+		return lifecycle.PutOff
+	default:
+		return lifecycle.Bump
+	}
+}
+
+// Apply makes a bulk change to every issue that matches the filter.
+func (s *Service) Apply(ctx context.Context, actor access.Actor, company uuid.UUID, filter Filter, bulk Bulk) (wire.BulkResult, error) {
+	return s.apply(ctx, actor, company, s.numbers(actor, company).all(ctx, filter, bulkBatch), bulk)
+}
+
+// apply makes a bulk change, a batch to a transaction. After an error the result says how far it got.
+func (s *Service) apply(ctx context.Context, actor access.Actor, company uuid.UUID, batches iter.Seq2[[]int64, error], bulk Bulk) (wire.BulkResult, error) {
+	const reasonsGiven = 3
+	total := wire.BulkResult{Reasons: []string{}}
 	if err := actor.Require(access.Edit, company); err != nil {
 		return total, err
 	}
 	if err := bulk.clean(); err != nil {
 		return total, err
 	}
-	if err := CheckReferences(ctx, s.store.Queries, company, Draft{AssignedAgentID: bulk.Change.AssignedAgentID.Value}); err != nil {
-		return total, err
-	}
-	for numbers, err := range s.targets(ctx, actor, company, bulk) {
-		var result BulkResult
+	for numbers, err := range batches {
+		var result wire.BulkResult
 		if err == nil {
-			result, err = queries.Write(ctx, s.store, func(q *queries.Queries) (BulkResult, error) {
+			result, err = queries.Write(ctx, s.store, func(q *queries.Queries) (wire.BulkResult, error) {
 				return bulk.applyTo(ctx, q, actor, company, numbers)
 			})
 		}
@@ -63,63 +87,37 @@ func (s *Service) Apply(ctx context.Context, actor access.Actor, company uuid.UU
 		total.Changed += result.Changed
 		total.LeftOut += result.LeftOut
 		total.Reasons = append(total.Reasons, result.Reasons...)
-		total.Reasons = total.Reasons[:min(len(total.Reasons), 3)]
+		total.Reasons = total.Reasons[:min(len(total.Reasons), reasonsGiven)]
 	}
 	return total, nil
 }
 
-func (b *Bulk) clean() error {
-	if hasValues := b.Change.Priority.Set || b.Change.AssignedAgentID.Set || b.Change.DueAt.Set; hasValues == (b.Action != "") {
-		return fault.Field("action", "Give either an action, or new values for priority, assigned_agent_id or due_at.")
+func (b Bulk) applyTo(ctx context.Context, q *queries.Queries, actor access.Actor, company uuid.UUID, numbers []int64) (wire.BulkResult, error) {
+	var result wire.BulkResult
+	if err := CheckReferences(ctx, q, company, Draft{AssignedAgentID: b.Change.AssignedAgentID.Value}); err != nil {
+		return result, err
 	}
-	if b.Action != "" {
-		if err := input.Choice("action", &b.Action, Cancel, Retry); err != nil {
-			return err
-		}
-		b.Change = b.Action.change(Issue{})
-	}
-	return b.Change.clean()
-}
-
-func (s *Service) targets(ctx context.Context, actor access.Actor, company uuid.UUID, bulk Bulk) iter.Seq2[[]int64, error] {
-	if bulk.Filter == nil {
-		return func(yield func([]int64, error) bool) { yield(bulk.Numbers, nil) }
-	}
-	return func(yield func([]int64, error) bool) {
-		for headings, err := range walk(ctx, s, actor, company, *bulk.Filter, headingsByNumber) {
-			var numbers []int64
-			for _, heading := range headings {
-				if bulk.AsOf.IsZero() || !heading.CreatedAt.After(bulk.AsOf) {
-					numbers = append(numbers, heading.Number)
-				}
-			}
-			if !yield(numbers, err) {
-				return
-			}
-		}
-	}
-}
-
-func (b Bulk) applyTo(ctx context.Context, q *queries.Queries, actor access.Actor, company uuid.UUID, numbers []int64) (BulkResult, error) {
-	var result BulkResult
-	rows, err := q.LockIssueStates(ctx, numbers, company)
-	// A claim holds an issue for a moment. Someone's psql can hold it all day.
-	for tries := 0; err == nil && tries < 5 && slices.ContainsFunc(rows, held); tries++ {
-		time.Sleep(50 * time.Millisecond)
-		rows, err = q.LockIssueStates(ctx, numbers, company)
-	}
+	rows, err := lockMost(ctx, q, company, numbers)
 	if err != nil {
 		return result, err
 	}
+	var stuck []int64
+	if b.Action == lifecycle.Release {
+		if stuck, err = q.HeldByDeadEnds(ctx, numbers); err != nil {
+			return result, err
+		}
+	}
 	var ids []uuid.UUID
 	for _, row := range rows {
-		reason := b.Change.refusal(queries.Status(row.Status), row.AssignedAgentID)
-		if held(row) {
+		var reason string
+		switch state := lifecycle.State(row.State); {
+		case isHeld(row):
 			reason = "is held by another transaction"
-		} else if b.Action != "" {
-			reason = b.Action.refusal(queries.Status(row.Status))
-		}
-		if reason == "" {
+		case !state.Offers(b.needs()):
+			reason = state.Clause()
+		case b.Action == lifecycle.Release && !slices.Contains(stuck, row.Number):
+			reason = "has no failed or cancelled blocker"
+		default:
 			ids = append(ids, row.ID)
 			continue
 		}
@@ -127,22 +125,34 @@ func (b Bulk) applyTo(ctx context.Context, q *queries.Queries, actor access.Acto
 		result.Reasons = append(result.Reasons, fmt.Sprintf("#%d %s", row.Number, reason))
 	}
 	result.Changed = len(ids)
+	if b.Action == lifecycle.Release {
+		return result, release(ctx, q, actor, ids)
+	}
 	return result, b.Change.write(ctx, q, actor, ids)
 }
 
-func held(row queries.LockIssueStatesRow) bool { return row.Status == "" }
-
-// walk yields every issue that matches, newest first, a page at a time.
-// That order does not change as issues do, so none is met twice.
-func walk[T any](ctx context.Context, s *Service, actor access.Actor, company uuid.UUID, filter Filter, load loader[T]) iter.Seq2[[]T, error] {
-	filter.QueueOrder = false
-	return func(yield func([]T, error) bool) {
-		for request := (paging.Request{Limit: paging.MaxSize}); ; {
-			page, err := list(ctx, s, actor, company, filter, request, load)
-			if !yield(page.Items, err) || err != nil || page.Next == "" {
-				return
-			}
-			request.Cursor = page.Next
+func release(ctx context.Context, q *queries.Queries, actor access.Actor, ids []uuid.UUID) error {
+	for _, id := range ids {
+		issue, err := Load(ctx, q, actor, id)
+		if err != nil {
+			return err
+		}
+		if err := setBlockers(ctx, q, actor, issue, changeOf(lifecycle.Release, issue).BlockedBy.Value); err != nil {
+			return err
 		}
 	}
+	return nil
 }
+
+// lockMost locks the issues. It waits a little for those that are held, because
+// a claim holds one for a moment, but someone's psql can hold one all day.
+func lockMost(ctx context.Context, q *queries.Queries, company uuid.UUID, numbers []int64) ([]queries.LockIssueStatesRow, error) {
+	rows, err := q.LockIssueStates(ctx, numbers, company)
+	for tries := 0; err == nil && tries < 5 && slices.ContainsFunc(rows, isHeld); tries++ {
+		time.Sleep(20 * time.Millisecond)
+		rows, err = q.LockIssueStates(ctx, numbers, company)
+	}
+	return rows, err
+}
+
+func isHeld(row queries.LockIssueStatesRow) bool { return row.State == "" }

@@ -2,38 +2,40 @@ package issues
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
-	"docket/internal/access"
-	"docket/internal/paging"
+	"docket/internal/lifecycle"
+	"docket/internal/priority"
 	"docket/queries"
 )
 
-// ScheduledBetween returns the first few open issues that fall due between each bound and the next.
-func (s *Service) ScheduledBetween(ctx context.Context, actor access.Actor, company uuid.UUID, bounds []time.Time, limit int32) ([][]Heading, error) {
-	if err := actor.Require(access.Read, company); err != nil {
-		return nil, err
+// DueBetween returns a company's open issues that fall due from one time until another, and whether there are more.
+// The limit is for each priority, so that a crowd of routine issues cannot hide an urgent one.
+func DueBetween(ctx context.Context, q *queries.Queries, company uuid.UUID, from, until time.Time, limit int32) (due []Heading, more bool, err error) {
+	// These have a time, but wait for something else too.
+	numbers, err := q.ListDated(ctx, queries.ListDatedParams{CompanyID: company, Since: from, Until: until, PageSize: limit})
+	if err != nil {
+		return nil, false, err
 	}
-	filter := Filter{States: []queries.State{queries.StateScheduled}, QueueOrder: true}
-	return queries.Read(ctx, s.store, func(q *queries.Queries) ([][]Heading, error) {
-		periods := make([][]Heading, len(bounds)-1)
-		for i := range periods {
-			keys, err := filter.browse(ctx, q, company, paging.Key{Time: bounds[i], Number: -1}, limit)
-			if err != nil {
-				return nil, err
-			}
-			keys = slices.DeleteFunc(keys, func(key paging.Key) bool { return !key.Time.Before(bounds[i+1]) })
-			dated, err := q.ListDated(ctx, queries.ListDatedParams{CompanyID: company, Since: bounds[i], Until: bounds[i+1], PageSize: limit})
-			if err != nil {
-				return nil, err
-			}
-			if periods[i], err = headingsByNumber(ctx, q, append(numbersOf(keys), dated...)); err != nil {
-				return nil, err
+	more = len(numbers) == int(limit)
+	for _, level := range priority.All {
+		scheduled := queries.IssueFilter{CompanyID: company, States: []lifecycle.State{lifecycle.Scheduled}, Priorities: []priority.Level{level}}
+		keys, err := q.ListIssues(ctx, scheduled, queries.SoonestFirst, &queries.IssueKey{At: from}, limit+1)
+		if err != nil {
+			return nil, false, err
+		}
+		for i, key := range keys {
+			switch {
+			case !key.At.Before(until):
+			case i == int(limit):
+				more = true
+			default:
+				numbers = append(numbers, key.Number)
 			}
 		}
-		return periods, nil
-	})
+	}
+	due, err = headingsByNumber(ctx, q, numbers)
+	return due, more, err
 }

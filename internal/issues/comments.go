@@ -1,111 +1,156 @@
 package issues
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"slices"
-	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"docket/internal/access"
+	"docket/internal/events"
 	"docket/internal/fault"
 	"docket/internal/input"
 	"docket/internal/paging"
+	"docket/internal/wire"
+	"docket/internal/words"
 	"docket/queries"
 )
 
-// Comment is a comment on an issue.
-type Comment struct {
-	ID        uuid.UUID `json:"id"`
-	IssueID   uuid.UUID `json:"issue_id"`
-	Author    string    `json:"author"`
-	Body      string    `json:"body"`
-	CreatedAt time.Time `json:"created_at"`
-}
+// The limits on an issue's comments.
+const (
+	MaxComments      = 10_000
+	maxCommentsBytes = 8 << 20
+	// threadBytes is how much of them an agent or a page is given.
+	threadBytes = 1 << 20
+)
 
-func commentsOf(rows []queries.Comment) []Comment {
-	comments := make([]Comment, len(rows))
-	for i, row := range rows {
-		comments[i] = Comment(row)
+// Comment adds a comment, which the issue's next run reads. With a key, a repeat adds nothing.
+func (s *Service) Comment(ctx context.Context, actor access.Actor, id uuid.UUID, body, key string) (wire.Comment, error) {
+	commentID := uuid.Must(uuid.NewV7())
+	if key != "" {
+		commentID = uuid.NewSHA1(id, []byte(key+"\x00"+body))
 	}
-	return comments
-}
-
-// Comment adds a comment, which the issue's next run reads.
-func (s *Service) Comment(ctx context.Context, actor access.Actor, id uuid.UUID, body string) (Comment, error) {
-	return queries.Write(ctx, s.store, func(q *queries.Queries) (Comment, error) {
+	return queries.Write(ctx, s.store, func(q *queries.Queries) (wire.Comment, error) {
 		if _, err := Find(ctx, q, actor, access.File, id); err != nil {
-			return Comment{}, err
+			return wire.Comment{}, err
 		}
 		if input.Trim(body) == "" {
-			return Comment{}, fault.Field("body", "A comment cannot be empty.")
+			return wire.Comment{}, fault.Field("body", "A comment cannot be empty.")
 		}
 		if err := input.Text("body", body); err != nil {
-			return Comment{}, err
+			return wire.Comment{}, err
 		}
-		comment, err := q.InsertComment(ctx, id, actor.Name, body)
-		return Comment(comment), err
+		if err := q.InsertComment(ctx, queries.InsertCommentParams{ID: commentID, IssueID: id, Author: actor.Name, Body: body}); err != nil {
+			return wire.Comment{}, err
+		}
+		size, err := q.MeasureComments(ctx, id)
+		if err != nil {
+			return wire.Comment{}, err
+		}
+		if size.Comments > MaxComments || size.Bytes > maxCommentsBytes {
+			return wire.Comment{}, fault.Field("body", "An issue holds at most %s comments and 8 MB of them. Delete some, or file a new issue.",
+				words.Number(MaxComments))
+		}
+		comment, err := q.GetComment(ctx, commentID)
+		return wire.Comment(comment), err
+	})
+}
+
+// DeleteComment removes a comment, and notes that in its issue's history. Agents cannot.
+func (s *Service) DeleteComment(ctx context.Context, actor access.Actor, id uuid.UUID) error {
+	return s.store.Write(ctx, func(q *queries.Queries) error {
+		comment, err := q.GetComment(ctx, id)
+		if err != nil {
+			return err
+		}
+		issue, err := Find(ctx, q, actor, access.Edit, comment.IssueID)
+		if err != nil {
+			return err
+		}
+		event := issue.event(events.CommentDeleted, actor)
+		event.Old, err = q.DeleteComment(ctx, id, issue.ID)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return nil // someone else has just done it
+		} else if err != nil {
+			return err
+		}
+		return events.Record(ctx, q, event)
 	})
 }
 
 // Comments lists an issue's comments, oldest first.
-func (s *Service) Comments(ctx context.Context, actor access.Actor, id uuid.UUID, page paging.Request) (paging.Page[Comment], error) {
-	after, fetch, err := page.Open(paging.Key{})
+func (s *Service) Comments(ctx context.Context, actor access.Actor, id uuid.UUID, request paging.Request) (paging.Page[wire.Comment], error) {
+	after, fetch, err := request.Open(paging.Key{})
 	if err != nil {
-		return paging.Page[Comment]{}, err
+		return paging.Page[wire.Comment]{}, err
 	}
-	rows, err := queries.Read(ctx, s.store, func(q *queries.Queries) ([]queries.Comment, error) {
+	type size = queries.CommentSizesAfterRow
+	return queries.Read(ctx, s.store, func(q *queries.Queries) (page paging.Page[wire.Comment], err error) {
 		if _, err := Find(ctx, q, actor, access.Read, id); err != nil {
-			return nil, err
+			return page, err
 		}
-		return q.CommentsAfter(ctx, queries.CommentsAfterParams{IssueID: id, AfterTime: after.Time, AfterID: after.ID, PageSize: fetch})
-	})
-	return paging.Close(commentsOf(rows), fetch, func(c Comment) paging.Key { return paging.Key{Time: c.CreatedAt, ID: c.ID} }), err
-}
-
-// Moment is an entry of an issue's timeline: a comment or a change.
-type Moment struct {
-	At      time.Time
-	Comment *queries.Comment
-	Event   *queries.Event
-}
-
-// History is what has happened round an issue.
-type History struct {
-	Timeline []Moment // oldest first
-	// Cut is true if there is more than the limit allowed.
-	Cut        bool
-	Dependants []Link
-}
-
-// History returns the latest entries of an issue's timeline, and the first issues that wait for it.
-func (s *Service) History(ctx context.Context, actor access.Actor, id uuid.UUID, limit int32) (History, error) {
-	return queries.Read(ctx, s.store, func(q *queries.Queries) (history History, err error) {
-		if _, err := Find(ctx, q, actor, access.Read, id); err != nil {
-			return history, err
-		}
-		comments, err := q.LatestComments(ctx, id, limit+1)
+		sizes, err := q.CommentSizesAfter(ctx, queries.CommentSizesAfterParams{IssueID: id, AfterTime: after.Time, AfterID: after.ID, PageSize: fetch})
 		if err != nil {
-			return history, err
+			return page, err
 		}
-		events, err := q.LatestEvents(ctx, id, limit+1)
-		if err != nil {
-			return history, err
+		fetch := paging.Fit(sizes, fetch, func(c size) int { return int(c.Bytes) })
+		listed := paging.Close(sizes, fetch, func(c size) paging.Key { return paging.Key{Time: c.CreatedAt, ID: c.ID} })
+		ids := make([]uuid.UUID, len(listed.Items))
+		for i, comment := range listed.Items {
+			ids[i] = comment.ID
 		}
-		for i := range slices.Backward(comments) {
-			history.Timeline = append(history.Timeline, Moment{At: comments[i].CreatedAt, Comment: &comments[i]})
-		}
-		for i := range slices.Backward(events) {
-			history.Timeline = append(history.Timeline, Moment{At: events[i].CreatedAt, Event: &events[i]})
-		}
-		slices.SortStableFunc(history.Timeline, func(a, b Moment) int { return a.At.Compare(b.At) })
-		if extra := len(history.Timeline) - int(limit); extra > 0 {
-			history.Timeline, history.Cut = history.Timeline[extra:], true
-		}
-		dependants, err := q.DependantsOf(ctx, id)
-		for _, dependant := range dependants {
-			history.Dependants = append(history.Dependants, Link(dependant))
-		}
-		return history, err
+		page.Next = listed.Next
+		page.Items, err = commentsByID(ctx, q, ids)
+		return page, err
 	})
+}
+
+// commentsByID returns comments, oldest first.
+func commentsByID(ctx context.Context, q *queries.Queries, ids []uuid.UUID) ([]wire.Comment, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	rows, err := q.CommentsByID(ctx, ids)
+	comments := make([]wire.Comment, len(rows))
+	for i, row := range rows {
+		comments[i] = wire.Comment(row)
+	}
+	slices.SortFunc(comments, func(a, b wire.Comment) int {
+		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), bytes.Compare(a.ID[:], b.ID[:]))
+	})
+	return comments, err
+}
+
+// Thread is an issue's newest comments, oldest first, and how many older ones were left out.
+type Thread struct {
+	Comments []wire.Comment
+	LeftOut  int
+}
+
+// LatestComments returns the thread of each issue that has comments: at most so many, and at most a megabyte.
+func LatestComments(ctx context.Context, q *queries.Queries, issues []uuid.UUID, most int32) (map[uuid.UUID]Thread, error) {
+	sizes, err := q.LatestCommentSizes(ctx, issues, most)
+	if err != nil {
+		return nil, err
+	}
+	threads := make(map[uuid.UUID]Thread)
+	spent := make(map[uuid.UUID]int)
+	var fitting []uuid.UUID
+	for _, size := range sizes {
+		threads[size.IssueID] = Thread{LeftOut: int(size.Total)}
+		spent[size.IssueID] += int(size.Bytes)
+		if spent[size.IssueID] <= threadBytes {
+			fitting = append(fitting, size.ID)
+		}
+	}
+	comments, err := commentsByID(ctx, q, fitting)
+	for _, comment := range comments {
+		thread := threads[comment.IssueID]
+		threads[comment.IssueID] = Thread{Comments: append(thread.Comments, comment), LeftOut: max(thread.LeftOut-1, 0)}
+	}
+	return threads, err
 }

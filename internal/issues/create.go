@@ -13,36 +13,32 @@ import (
 	"docket/internal/access"
 	"docket/internal/fault"
 	"docket/internal/input"
+	"docket/internal/lifecycle"
+	"docket/internal/priority"
+	"docket/internal/wire"
 	"docket/internal/words"
 	"docket/queries"
 )
 
 // Draft is an issue to be filed.
-type Draft struct {
-	Title           string           `json:"title" required:"true" doc:"Up to 500 characters."`
-	Description     string           `json:"description" doc:"Markdown, up to 256 KB."`
-	Priority        queries.Priority `json:"priority" doc:"low, medium (the default), high or critical; or 1 to 4."`
-	Status          queries.Status   `json:"status" enum:"open,done,failed,cancelled" doc:"Default open."`
-	AssignedAgentID *uuid.UUID       `json:"assigned_agent_id" doc:"Without an agent the issue waits."`
-	DueAt           *time.Time       `json:"due_at" doc:"Not before this time (RFC 3339, with a zone). Never a deadline."`
-	BlockedBy       []uuid.UUID      `json:"blocked_by" doc:"Ids of issues that must be done first."`
-	IdempotencyKey  string           `json:"idempotency_key" doc:"A repeat of this key in the company returns the first issue."`
-
-	// MaxAttempts overrides the agent's, if it is not zero.
-	MaxAttempts int32 `json:"-"`
-}
+type Draft wire.NewIssue
 
 // Clean tidies the draft, fills in its defaults and checks it.
 func (d *Draft) Clean() error {
-	d.Priority, d.Status = cmp.Or(d.Priority, queries.PriorityMedium), cmp.Or(d.Status, queries.StatusOpen)
+	d.Priority = cmp.Or(d.Priority, priority.Medium)
+	d.Status = cmp.Or(d.Status, lifecycle.StatusOpen)
 	var keyErr error
 	if len(d.IdempotencyKey) > 255 {
 		keyErr = fault.Field("idempotency_key", "This is over the limit of 255 bytes.")
 	}
 	return errors.Join(
-		input.Line("title", &d.Title, MaxTitle), input.Text("description", d.Description),
-		CleanPriority(&d.Priority), cleanStatus(&d.Status), cleanBlockers(&d.BlockedBy),
-		keyErr, input.Storable("idempotency_key", d.IdempotencyKey),
+		input.Line("title", &d.Title, MaxTitle),
+		input.Text("description", d.Description),
+		d.Priority.Clean(),
+		cleanStatus(&d.Status),
+		cleanBlockers(&d.BlockedBy),
+		keyErr,
+		input.Storable("idempotency_key", d.IdempotencyKey),
 	)
 }
 
@@ -68,27 +64,42 @@ func (s *Service) CreateMany(ctx context.Context, actor access.Actor, company uu
 	})
 }
 
-func (s *Service) file(ctx context.Context, actor access.Actor, company uuid.UUID, drafts []Draft, blame func(int, error) error) ([]Filed, error) {
+// locator says which draft of a batch a fault belongs to.
+type locator func(draft int, err error) error
+
+// The limits on a batch as a whole.
+const (
+	maxBatchBlockers = 50_000
+	// maxRepeatedBytes is above what one request can hold, so sending the same batch again always passes.
+	maxRepeatedBytes = 20 << 20
+)
+
+func (s *Service) file(ctx context.Context, actor access.Actor, company uuid.UUID, drafts []Draft, locate locator) ([]Filed, error) {
 	if err := actor.Require(access.File, company); err != nil {
 		return nil, err
 	}
 	if len(drafts) == 0 || len(drafts) > MaxBatch {
 		return nil, fault.Field("issues", "A batch holds 1 to %s issues, and this has %s.", words.Number(MaxBatch), words.Number(len(drafts)))
 	}
+	blockers := 0
 	for i := range drafts {
 		if err := drafts[i].Clean(); err != nil {
-			return nil, blame(i, err)
+			return nil, locate(i, err)
 		}
+		blockers += len(drafts[i].BlockedBy)
+	}
+	if blockers > maxBatchBlockers {
+		return nil, fault.Field("issues", "A batch names at most %s blockers in all. Send it in parts.", words.Number(maxBatchBlockers))
 	}
 	return queries.Write(ctx, s.store, func(q *queries.Queries) ([]Filed, error) {
-		if err := checkDrafts(ctx, q, company, drafts, blame); err != nil {
+		if err := checkDrafts(ctx, q, company, drafts, locate); err != nil {
 			return nil, err
 		}
 		filed, err := Insert(ctx, q, company, actor.Name, drafts)
 		if err != nil || actor.AgentID == nil {
 			return filed, err
 		}
-		return filed, meter(ctx, q, company, *actor.AgentID, filed)
+		return filed, countFilings(ctx, q, company, *actor.AgentID, filed)
 	})
 }
 
@@ -104,7 +115,6 @@ func Insert(ctx context.Context, q *queries.Queries, company uuid.UUID, author s
 		params.AgentIDs = append(params.AgentIDs, *cmp.Or(draft.AssignedAgentID, &uuid.Nil))
 		params.DueAts = append(params.DueAts, *cmp.Or(draft.DueAt, &time.Time{}))
 		params.Keys = append(params.Keys, draft.IdempotencyKey)
-		params.MaxAttempts = append(params.MaxAttempts, draft.MaxAttempts)
 	}
 	rows, err := q.InsertIssues(ctx, params)
 	if err != nil {
@@ -120,9 +130,11 @@ func Insert(ctx context.Context, q *queries.Queries, company uuid.UUID, author s
 			repeats = append(repeats, draft.IdempotencyKey)
 			continue
 		}
-		filed[i], rows = Filed{Issue{Issue: rows[0]}, true}, rows[1:]
+		filed[i] = Filed{Issue: issueOf(rows[0]), New: true}
+		rows = rows[1:]
 		for _, blocker := range draft.BlockedBy {
-			dependants, blockers = append(dependants, params.IDs[i]), append(blockers, blocker)
+			dependants = append(dependants, params.IDs[i])
+			blockers = append(blockers, blocker)
 		}
 	}
 	if len(repeats) == 0 && len(blockers) == 0 {
@@ -136,6 +148,9 @@ func Insert(ctx context.Context, q *queries.Queries, company uuid.UUID, author s
 
 // reload fills in the first issues of repeated keys, and the issues that blockers have changed.
 func reload(ctx context.Context, q *queries.Queries, company uuid.UUID, drafts []Draft, filed []Filed, keys []string, ids []uuid.UUID) error {
+	if err := checkRepeats(ctx, q, company, keys); err != nil {
+		return err
+	}
 	firsts, err := q.IssuesByKey(ctx, company, keys)
 	if err != nil {
 		return err
@@ -144,13 +159,15 @@ func reload(ctx context.Context, q *queries.Queries, company uuid.UUID, drafts [
 	if err != nil {
 		return err
 	}
-	fresh, err := withBlockers(ctx, q, append(firsts, blocked...))
+	fresh, err := withBlockerIDs(ctx, q, append(firsts, blocked...))
 	if err != nil {
 		return err
 	}
 	byID, byKey := make(map[uuid.UUID]Issue), make(map[string]Issue)
-	for i, issue := range fresh {
-		if byID[issue.ID] = issue; i < len(firsts) {
+	for _, issue := range fresh {
+		// An issue can be listed twice. The later copy is the one that has its blockers.
+		byID[issue.ID] = issue
+		if issue.IdempotencyKey != nil {
 			byKey[*issue.IdempotencyKey] = issue
 		}
 	}
@@ -166,8 +183,32 @@ func reload(ctx context.Context, q *queries.Queries, company uuid.UUID, drafts [
 	return nil
 }
 
-// meter holds an agent to its limit, so that a loop of agents cannot fill the queue.
-func meter(ctx context.Context, q *queries.Queries, company, agent uuid.UUID, filed []Filed) error {
+// checkRepeats refuses a batch whose repeated keys would bring back far more text than it sent.
+func checkRepeats(ctx context.Context, q *queries.Queries, company uuid.UUID, keys []string) error {
+	taken, err := takenKeys(ctx, q, company, keys)
+	total := 0
+	for _, key := range keys {
+		total += taken[key]
+	}
+	if total > maxRepeatedBytes {
+		return fault.Field("issues", "The issues that these idempotency keys repeat have more than 20 MB of descriptions, "+
+			"which is the limit of one answer. Send the batch in parts.")
+	}
+	return err
+}
+
+// takenKeys returns those of the keys that an issue has, each with the size of that issue's description.
+func takenKeys(ctx context.Context, q *queries.Queries, company uuid.UUID, keys []string) (map[string]int, error) {
+	rows, err := q.TakenKeys(ctx, company, slices.Compact(slices.Sorted(slices.Values(keys))))
+	taken := make(map[string]int, len(rows))
+	for _, row := range rows {
+		taken[row.IdempotencyKey] = int(row.DescriptionBytes)
+	}
+	return taken, err
+}
+
+// countFilings holds an agent to its limit, so that a loop of agents cannot fill the queue.
+func countFilings(ctx context.Context, q *queries.Queries, company, agent uuid.UUID, filed []Filed) error {
 	var n int32
 	for _, issue := range filed {
 		if issue.New {

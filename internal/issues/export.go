@@ -3,6 +3,7 @@ package issues
 import (
 	"context"
 	"encoding/csv"
+	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -13,13 +14,14 @@ import (
 
 	"docket/internal/access"
 	"docket/internal/input"
+	"docket/internal/paging"
 	"docket/queries"
 )
 
 // Export writes the issues that match as CSV, newest first, with times in the
 // given zone. It writes nothing if the filter is refused.
 func (s *Service) Export(ctx context.Context, actor access.Actor, company uuid.UUID, filter Filter, zone *time.Location, w io.Writer) error {
-	agents, err := s.store.AgentNames(ctx, company)
+	agents, err := queries.Read(ctx, s.store, func(q *queries.Queries) ([]queries.AgentNamesRow, error) { return q.AgentNames(ctx, company) })
 	if err != nil {
 		return err
 	}
@@ -27,39 +29,55 @@ func (s *Service) Export(ctx context.Context, actor access.Actor, company uuid.U
 	for _, agent := range agents {
 		names[agent.ID] = agent.Name
 	}
+
+	// The writer keeps its first error for later. The byte order mark tells Excel that this is UTF-8.
+	out := csv.NewWriter(w)
+	out.UseCRLF = true
+	inZone := " (" + zone.String() + ")"
+	_ = out.Write([]string{
+		"\ufeffnumber", "title", "priority", "status", "state", "agent",
+		"not before" + inZone, "created" + inZone, "finished" + inZone, "attempts", "description", "id",
+	})
+	rows := lister[queries.Issue]{store: s.store, actor: actor, company: company, load: rowsByNumber, loadsText: true}
+	for page, err := range rows.all(ctx, filter, paging.MaxSize) {
+		if err != nil {
+			return err
+		}
+		for _, issue := range page {
+			if err := out.Write(cellsOf(issue, names, zone)); err != nil {
+				return fmt.Errorf("writing the export: %w", err)
+			}
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+func cellsOf(issue queries.Issue, agents map[uuid.UUID]string, zone *time.Location) []string {
 	when := func(t *time.Time) string {
 		if t == nil {
 			return ""
 		}
 		return t.In(zone).Format(time.DateTime)
 	}
-
-	// The writer keeps its first error for the end. The byte order mark tells Excel that this is UTF-8.
-	out := csv.NewWriter(w)
-	out.UseCRLF = true
-	in := " (" + zone.String() + ")"
-	_ = out.Write([]string{"\ufeffnumber", "title", "priority", "status", "state", "agent", "not before" + in, "created" + in, "finished" + in, "attempts", "description", "id"})
-	load := func(ctx context.Context, q *queries.Queries, numbers []int64) ([]queries.Issue, error) {
-		rows, err := q.IssuesByNumber(ctx, numbers)
-		return arrange(numbers, rows, func(i queries.Issue) int64 { return i.Number }), err
+	var agent string
+	if issue.AssignedAgentID != nil {
+		agent = agents[*issue.AssignedAgentID]
 	}
-	for page, err := range walk(ctx, s, actor, company, filter, load) {
-		if err != nil {
-			return err
-		}
-		for _, i := range page {
-			var agent string
-			if i.AssignedAgentID != nil {
-				agent = names[*i.AssignedAgentID]
-			}
-			_ = out.Write([]string{
-				strconv.FormatInt(i.Number, 10), inert(i.Title), string(i.Priority), string(i.Status), string(i.State), inert(agent),
-				when(i.DueAt), when(&i.CreatedAt), when(i.FinishedAt), strconv.Itoa(int(i.Attempts)), inert(i.Description), i.ID.String(),
-			})
-		}
+	return []string{
+		strconv.FormatInt(issue.Number, 10),
+		inert(issue.Title),
+		string(issue.Priority),
+		string(issue.Status),
+		string(issue.State),
+		inert(agent),
+		when(issue.DueAt),
+		when(&issue.CreatedAt),
+		when(issue.FinishedAt),
+		strconv.Itoa(int(issue.Attempts)),
+		inert(issue.Description),
+		issue.ID.String(),
 	}
-	out.Flush()
-	return out.Error()
 }
 
 // Where semicolons separate, a spreadsheet does not see this file's quotes, and

@@ -4,7 +4,6 @@ package issues
 
 import (
 	"context"
-	"strconv"
 	"time"
 
 	"github.com/google/uuid"
@@ -12,7 +11,8 @@ import (
 	"docket/internal/access"
 	"docket/internal/fault"
 	"docket/internal/input"
-	"docket/internal/words"
+	"docket/internal/lifecycle"
+	"docket/internal/wire"
 	"docket/queries"
 )
 
@@ -23,81 +23,78 @@ const (
 	MaxBlockers = 100
 )
 
-// Link is another issue that one waits for, or holds back.
-type Link = queries.BlockersOfRow
-
-// Issue is an issue with its blockers.
+// Issue is an issue.
 type Issue struct {
-	queries.Issue
+	wire.Issue
+	// ReadyAt is when it became ready, or will. RetryAt is set while it waits for another run.
+	ReadyAt time.Time
+	RetryAt *time.Time
+	// Deferrals counts the runs in a row that ended in "try later".
+	Deferrals int32
+	// Blockers describes those in BlockedBy. Only Load fills it in.
 	Blockers []Link
 }
 
-// BlockedBy returns the ids of the issue's blockers.
-func (i Issue) BlockedBy() []uuid.UUID {
-	ids := make([]uuid.UUID, len(i.Blockers))
-	for n, blocker := range i.Blockers {
-		ids[n] = blocker.ID
-	}
-	return ids
+// Link is another issue that one waits for, or holds back.
+type Link struct {
+	ID     uuid.UUID
+	Number int64
+	Title  string
+	State  lifecycle.State
 }
 
-// Record is an issue as the API and http agents receive it.
-type Record struct {
-	ID              uuid.UUID        `json:"id"`
-	Number          int64            `json:"number"`
-	CompanyID       uuid.UUID        `json:"company_id"`
-	Title           string           `json:"title"`
-	Description     string           `json:"description"`
-	Priority        queries.Priority `json:"priority" enum:"low,medium,high,critical"`
-	Status          queries.Status   `json:"status" enum:"open,in_progress,done,failed,cancelled"`
-	State           queries.State    `json:"state" enum:"unassigned,blocked,scheduled,ready,running,done,failed,cancelled" doc:"Status, with open told apart."`
-	AssignedAgentID *uuid.UUID       `json:"assigned_agent_id" nullable:"true"`
-	DueAt           *time.Time       `json:"due_at" doc:"Not before this time."`
-	Pinned          bool             `json:"pinned"`
-	Attempts        int32            `json:"attempts"`
-	IdempotencyKey  *string          `json:"idempotency_key"`
-	CreatedBy       string           `json:"created_by"`
-	CreatedAt       time.Time        `json:"created_at"`
-	FinishedAt      *time.Time       `json:"finished_at"`
+func linkOf(row queries.BlockersOfRow) Link {
+	return Link{ID: row.ID, Number: row.Number, Title: row.Title, State: row.State}
 }
 
-// RecordOf returns an issue's record.
-func RecordOf(i queries.Issue) Record {
-	return Record{
-		ID: i.ID, Number: i.Number, CompanyID: i.CompanyID, Title: i.Title, Description: i.Description,
-		Priority: i.Priority, Status: i.Status, State: i.State, AssignedAgentID: i.AssignedAgentID, DueAt: i.DueAt,
-		Pinned: i.PinnedAt != nil, Attempts: i.Attempts, IdempotencyKey: i.IdempotencyKey,
-		CreatedBy: i.CreatedBy, CreatedAt: i.CreatedAt, FinishedAt: i.FinishedAt,
+// RecordOf returns the fields of an issue's row.
+func RecordOf(row queries.Issue) wire.Record {
+	return wire.Record{
+		ID:              row.ID,
+		Number:          row.Number,
+		CompanyID:       row.CompanyID,
+		Title:           row.Title,
+		Description:     row.Description,
+		Priority:        row.Priority,
+		Status:          row.Status,
+		State:           row.State,
+		AssignedAgentID: row.AssignedAgentID,
+		DueAt:           row.DueAt,
+		Pinned:          row.PinnedAt != nil,
+		Attempts:        row.Attempts,
+		IdempotencyKey:  row.IdempotencyKey,
+		CreatedBy:       row.CreatedBy,
+		CreatedAt:       row.CreatedAt,
+		FinishedAt:      row.FinishedAt,
 	}
 }
 
-// Brief is an issue as its agent receives it.
-type Brief struct {
-	Record
-	Comments []Comment `json:"comments"`
-}
-
-// BriefOf returns the brief of a run's issue, or nil for a run without one.
-func BriefOf(issue *queries.Issue, comments []queries.Comment) *Brief {
-	if issue == nil {
-		return nil
+// issueOf returns an issue as if it had no blockers.
+func issueOf(row queries.Issue) Issue {
+	return Issue{
+		Issue:     wire.Issue{Record: RecordOf(row), BlockedBy: []uuid.UUID{}},
+		ReadyAt:   row.ReadyAt,
+		RetryAt:   row.RetryAt,
+		Deferrals: row.Deferrals,
 	}
-	return &Brief{RecordOf(*issue), commentsOf(comments)}
 }
 
 // Service manages issues.
 type Service struct{ store *queries.Store }
 
-// New returns the service.
-func New(store *queries.Store) *Service { return &Service{store} }
+// New returns the service. There can be millions of issues, so all its queries keep to their indexes.
+func New(store *queries.Store) *Service { return &Service{store: store.Indexed()} }
 
-// Find returns an issue of a company in which the actor has the right.
-func Find(ctx context.Context, q *queries.Queries, actor access.Actor, right access.Right, id uuid.UUID) (queries.Issue, error) {
-	issue, err := q.GetIssue(ctx, id)
+// Find returns an issue of a company in which the actor has the right, without its blockers.
+func Find(ctx context.Context, q *queries.Queries, actor access.Actor, right access.Right, id uuid.UUID) (Issue, error) {
+	row, err := q.GetIssue(ctx, id)
 	if err != nil {
-		return issue, err
+		return Issue{}, err
 	}
-	return issue, actor.Require(right, issue.CompanyID)
+	if err := actor.Require(right, row.CompanyID); err != nil {
+		return Issue{}, err
+	}
+	return issueOf(row), nil
 }
 
 // Load returns an issue with its blockers.
@@ -107,22 +104,32 @@ func Load(ctx context.Context, q *queries.Queries, actor access.Actor, id uuid.U
 		return Issue{}, err
 	}
 	blockers, err := q.BlockersOf(ctx, []uuid.UUID{id})
-	return Issue{issue, blockers}, err
+	for _, blocker := range blockers {
+		issue.Blockers = append(issue.Blockers, linkOf(blocker))
+		issue.BlockedBy = append(issue.BlockedBy, blocker.ID)
+	}
+	return issue, err
 }
 
-func withBlockers(ctx context.Context, q *queries.Queries, rows []queries.Issue) ([]Issue, error) {
-	ids := make([]uuid.UUID, len(rows))
-	for i, row := range rows {
-		ids[i] = row.ID
-	}
-	links, err := q.BlockersOf(ctx, ids)
-	blockers := make(map[uuid.UUID][]Link)
-	for _, link := range links {
-		blockers[link.IssueID] = append(blockers[link.IssueID], link)
-	}
+// Get returns an issue with its blockers.
+func (s *Service) Get(ctx context.Context, actor access.Actor, id uuid.UUID) (Issue, error) {
+	return queries.Read(ctx, s.store, func(q *queries.Queries) (Issue, error) { return Load(ctx, q, actor, id) })
+}
+
+// withBlockerIDs returns the issues of some rows.
+func withBlockerIDs(ctx context.Context, q *queries.Queries, rows []queries.Issue) ([]Issue, error) {
 	issues := make([]Issue, len(rows))
+	ids := make([]uuid.UUID, len(rows))
+	places := make(map[uuid.UUID]int, len(rows))
 	for i, row := range rows {
-		issues[i] = Issue{row, blockers[row.ID]}
+		issues[i] = issueOf(row)
+		ids[i] = row.ID
+		places[row.ID] = i
+	}
+	edges, err := q.BlockerIDsOf(ctx, ids)
+	for _, edge := range edges {
+		issue := &issues[places[edge.IssueID]]
+		issue.BlockedBy = append(issue.BlockedBy, edge.BlockerID)
 	}
 	return issues, err
 }
@@ -132,7 +139,7 @@ func (s *Service) IDs(ctx context.Context, actor access.Actor, company uuid.UUID
 	if err := actor.Require(access.Read, company); err != nil {
 		return nil, err
 	}
-	rows, err := queries.Read(ctx, s.store, func(q *queries.Queries) ([]Heading, error) { return q.IssueHeadings(ctx, numbers) })
+	rows, err := queries.Read(ctx, s.store, func(q *queries.Queries) ([]Heading, error) { return headingsByNumber(ctx, q, numbers) })
 	ids := make(map[int64]uuid.UUID, len(rows))
 	for _, row := range rows {
 		if row.CompanyID == company {
@@ -142,31 +149,12 @@ func (s *Service) IDs(ctx context.Context, actor access.Actor, company uuid.UUID
 	return ids, err
 }
 
-// Priorities lists the priorities from low to critical.
-var Priorities = queries.AllPriorityValues()
-
-// CleanPriority reads a priority in place: its name in any case, or 1 (low) to 4 (critical).
-func CleanPriority(priority *queries.Priority) error {
-	if n, err := strconv.Atoi(input.Trim(string(*priority))); err == nil && n >= 1 && n <= len(Priorities) {
-		*priority = Priorities[n-1]
-	}
-	if input.Choice("priority", priority, Priorities...) != nil {
-		return fault.Field("priority", "%q is not a priority. Use low, medium, high or critical, or 1 (low) to 4 (critical).", words.Excerpt(string(*priority)))
-	}
-	return nil
-}
-
-func cleanStatus(status *queries.Status) error {
-	if err := input.Choice("status", status, queries.AllStatusValues()...); err != nil {
+func cleanStatus(status *lifecycle.Status) error {
+	if err := input.Choice("status", status, lifecycle.Statuses...); err != nil {
 		return err
 	}
-	if *status == queries.StatusInProgress {
+	if *status == lifecycle.StatusInProgress {
 		return fault.Field("status", "Only a claim sets in_progress. Leave the issue open and assigned, and it starts in its turn.")
 	}
 	return nil
-}
-
-// Get returns an issue with its blockers.
-func (s *Service) Get(ctx context.Context, actor access.Actor, id uuid.UUID) (Issue, error) {
-	return queries.Read(ctx, s.store, func(q *queries.Queries) (Issue, error) { return Load(ctx, q, actor, id) })
 }

@@ -18,7 +18,9 @@ import (
 	"docket/internal/fixture"
 	"docket/internal/input"
 	"docket/internal/issues"
+	"docket/internal/lifecycle"
 	"docket/internal/paging"
+	"docket/internal/priority"
 	"docket/internal/queue"
 	"docket/internal/transcript"
 	"docket/queries"
@@ -64,8 +66,8 @@ func TestEveryListAgreesWithPlainSQL(t *testing.T) {
 
 	rapid.Check(t, func(t *rapid.T) {
 		filter := issues.Filter{
-			States:     rapid.SliceOfNDistinct(rapid.SampledFrom(queries.AllStateValues()), 1, 8, rapid.ID).Draw(t, "states"),
-			Priority:   rapid.SampledFrom([]queries.Priority{"", "", "low", "high"}).Draw(t, "priority"),
+			States:     rapid.SliceOfNDistinct(rapid.SampledFrom(lifecycle.States), 1, 8, rapid.ID).Draw(t, "states"),
+			Priority:   rapid.SampledFrom([]priority.Level{"", "", "low", "high"}).Draw(t, "priority"),
 			AgentID:    rapid.SampledFrom([]*uuid.UUID{nil, &team[1]}).Draw(t, "agent"),
 			Query:      rapid.SampledFrom([]string{"", "", "", "FIX", "auth", "über", "n12"}).Draw(t, "query"),
 			QueueOrder: rapid.Bool().Draw(t, "queue order"),
@@ -116,7 +118,7 @@ func TestBulkReassignReportsTheRunningOne(t *testing.T) {
 func TestBulkStaysInItsCompany(t *testing.T) {
 	w, service, agent := setUp(t)
 	w.Issue(agent, "ours")
-	result := fixture.Must(service.Apply(ctx, fixture.Owner, w.AddCompany("Other"), issues.Bulk{Numbers: []int64{1}, Action: issues.Cancel}))
+	result := fixture.Must(service.Apply(ctx, fixture.Owner, w.AddCompany("Other"), issues.Bulk{Numbers: []int64{1}, Action: lifecycle.Cancel}))
 	fixture.Equal(t, result.Changed, 0)
 }
 
@@ -186,7 +188,7 @@ func TestBulkLeavesOutWhatIsHeld(t *testing.T) {
 	w, service, agent := setUp(t)
 	w.Issues(agent, "low", 600, 0)
 	fixture.Must(w.Begin().Exec(ctx, "UPDATE issues SET description = 'x' WHERE number = 1"))
-	result := fixture.Must(service.Apply(ctx, fixture.Owner, w.Company, issues.Bulk{Filter: &issues.Filter{}, Action: issues.Cancel}))
+	result := fixture.Must(service.Apply(ctx, fixture.Owner, w.Company, issues.Bulk{Filter: &issues.Filter{}, Action: lifecycle.Cancel}))
 	fixture.Equal(t, result, issues.BulkResult{Changed: 599, LeftOut: 1, Reasons: []string{"#1 is held by another transaction"}})
 }
 
@@ -194,7 +196,7 @@ func TestARepeatOutlivesItsReferences(t *testing.T) {
 	w, service, agent := setUp(t)
 	draft := issues.Draft{Title: "x", IdempotencyKey: "k", AssignedAgentID: &agent, BlockedBy: []uuid.UUID{w.Issue(agent, "blocker")}}
 	first := fixture.Must(service.Create(ctx, fixture.Owner, w.Company, draft))
-	fixture.Equal(t, first.State, queries.StateBlocked)
+	fixture.Equal(t, first.State, lifecycle.Blocked)
 	w.Exec("DELETE FROM issues WHERE number = 1; DELETE FROM agents")
 	fixture.Equal(t, fixture.Must(service.Create(ctx, fixture.Owner, w.Company, draft)).ID, first.ID)
 
@@ -209,7 +211,7 @@ func TestABulkChangeThatStopsSaysHowFarAndWhy(t *testing.T) {
 	w.Issues(agent, "low", 600, 0)
 	w.Exec(`CREATE FUNCTION run_out() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE disk_full USING MESSAGE = 'no room'; END$$;
 		CREATE TRIGGER run_out BEFORE UPDATE ON issues FOR EACH ROW WHEN (old.number = 1) EXECUTE FUNCTION run_out()`)
-	_, err := service.Apply(ctx, fixture.Owner, w.Company, issues.Bulk{Filter: &issues.Filter{}, Action: issues.Cancel})
+	_, err := service.Apply(ctx, fixture.Owner, w.Company, issues.Bulk{Filter: &issues.Filter{}, Action: lifecycle.Cancel})
 	fixture.Refused(t, err, fault.Unavailable, "after 500 issues, which keep it. For the rest: The database's disk is full.")
 	fixture.Contains(t, err.Error(), "no room")
 	w.Expect("500", "SELECT count(*) FROM issues WHERE status = 'cancelled'")

@@ -65,8 +65,8 @@ func titleOf(row string) string {
 	}
 	var filled []string
 	for _, cell := range cells {
-		if cell = input.Trim(cell); cell != "" {
-			filled = append(filled, cell)
+		if text := input.Trim(cell); text != "" {
+			filled = append(filled, text)
 		}
 	}
 	return strings.Join(filled, " – ")

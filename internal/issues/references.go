@@ -17,7 +17,7 @@ import (
 type references struct{ agents, blockers map[uuid.UUID]bool }
 
 func lookUp(ctx context.Context, q *queries.Queries, company uuid.UUID, drafts ...Draft) (references, error) {
-	known := references{make(map[uuid.UUID]bool), make(map[uuid.UUID]bool)}
+	known := references{agents: make(map[uuid.UUID]bool), blockers: make(map[uuid.UUID]bool)}
 	for _, draft := range drafts {
 		if draft.AssignedAgentID != nil {
 			known.agents[*draft.AssignedAgentID] = false
@@ -69,7 +69,7 @@ func CheckReferences(ctx context.Context, q *queries.Queries, company uuid.UUID,
 
 // checkDrafts is CheckReferences for a batch. It lets a repeat through, which
 // gets its first issue even if what that referred to has gone since.
-func checkDrafts(ctx context.Context, q *queries.Queries, company uuid.UUID, drafts []Draft, blame func(int, error) error) error {
+func checkDrafts(ctx context.Context, q *queries.Queries, company uuid.UUID, drafts []Draft, locate locator) error {
 	known, err := lookUp(ctx, q, company, drafts...)
 	if err != nil {
 		return err
@@ -83,18 +83,16 @@ func checkDrafts(ctx context.Context, q *queries.Queries, company uuid.UUID, dra
 	if len(doubtful) == 0 {
 		return nil
 	}
-	firsts, err := q.IssuesByKey(ctx, company, doubtful)
+	taken, err := takenKeys(ctx, q, company, doubtful)
 	if err != nil {
 		return err
 	}
-	taken := make(map[string]bool)
-	for _, first := range firsts {
-		taken[*first.IdempotencyKey] = true
-	}
 	for i, draft := range drafts {
-		if refused := known.check(draft); refused != nil && !taken[draft.IdempotencyKey] {
+		_, isRepeat := taken[draft.IdempotencyKey]
+		if refused := known.check(draft); refused != nil && !isRepeat {
+			// If the whole company is gone, that is the thing to say.
 			_, missing := q.GetCompany(ctx, company)
-			return cmp.Or(missing, blame(i, refused))
+			return cmp.Or(missing, locate(i, refused))
 		}
 	}
 	return nil

@@ -25,9 +25,9 @@ type Agent struct {
 // Company is a company whose agents compete for its room.
 type Company struct {
 	Agents   []*Agent
-	Room     int
-	LastTurn int64
-	Jumps    int
+	Room     int   // how many more starts its caps allow
+	LastTurn int64 // the turn of its latest start
+	Jumps    int   // urgent starts in a row that went ahead of their turn
 }
 
 // Start is the decision to start an issue.
@@ -36,7 +36,9 @@ type Start struct {
 	Pick  Pick
 }
 
-// Round shares a worker's slots among companies and their agents.
+// Round shares a worker's slots among companies and their agents. Each start
+// takes a turn, which is a number that only grows, and whoever's last turn is
+// the oldest goes first.
 //
 // Fetching every agent's line would cost too much, so the caller alternates:
 // Plan says whose lines to fetch, and Choose runs until it needs another.
@@ -79,7 +81,8 @@ func (r *Round) Plan() []*Agent {
 				share = max(share, shareOf(budget, urgent, urgentAhead))
 				urgentAhead++
 			}
-			if agent.Share = min(share, agent.Room); agent.Share > 0 {
+			agent.Share = min(share, agent.Room)
+			if agent.Share > 0 {
 				planned = append(planned, agent)
 			}
 		}
@@ -105,46 +108,44 @@ func (r *Round) Choose() []Start {
 		}
 		company.remove(place)
 
-		// An agent whose issues are all locked just loses its place.
-		pick, ok := agent.Line.Next(r.turn + 1)
-		if ok {
-			starts = append(starts, Start{agent, pick})
-			r.count(company, agent, place)
+		// An agent whose issues are all locked just loses its place, and its company keeps the turn.
+		pick, picked := agent.Line.Next(r.turn + 1)
+		if picked {
+			starts = append(starts, Start{Agent: agent, Pick: pick})
+			r.takeTurn(company, agent)
+			company.countJump(place)
+			agent.Share--
+			agent.Urgent = agent.Line.urgent()
 			if agent.Room > 0 && !agent.Line.Empty() {
 				company.Agents = append(company.Agents, agent)
 			}
 		}
-		if open := company.Room > 0 && len(company.Agents) > 0; !open {
+		switch {
+		case company.Room <= 0 || len(company.Agents) == 0:
 			r.companies = r.companies[1:]
-		} else if ok {
-			r.companies = append(r.companies[1:], company)
+		case picked:
+			r.companies = append(r.companies[1:], company) // to the back
 		}
 	}
 	return starts
 }
 
-func (r *Round) count(company *Company, agent *Agent, place int) {
+func (r *Round) takeTurn(company *Company, agent *Agent) {
 	r.turn++
 	r.slots--
 	company.Room--
 	company.LastTurn = r.turn
-	company.countJump(place)
 	agent.Room--
-	agent.Share--
 	agent.LastTurn = r.turn
-	agent.Urgent = agent.Line.urgent()
 }
 
-// Spare takes a slot that no issue wanted, for a scheduler agent of the company.
-func (r *Round) Spare(company *Company) (turn int64, ok bool) {
+// TakeSpare gives a slot that no issue wanted to a scheduler agent, and reports whether there was one.
+func (r *Round) TakeSpare(company *Company, agent *Agent) bool {
 	if r.slots == 0 || company.Room <= 0 {
-		return 0, false
+		return false
 	}
-	r.turn++
-	r.slots--
-	company.Room--
-	company.LastTurn = r.turn
-	return r.turn, true
+	r.takeTurn(company, agent)
+	return true
 }
 
 // Yield removes the agents that someone else starts, such as pull agents from
@@ -180,8 +181,11 @@ func (c *Company) remove(place int) {
 	c.Agents = c.Agents[1:]
 }
 
+// countJump counts the starts in a row that went to an agent other than the one whose turn it was.
 func (c *Company) countJump(place int) {
-	if c.Jumps++; place == 0 {
+	if place == 0 {
 		c.Jumps = 0
+	} else {
+		c.Jumps++
 	}
 }

@@ -9,15 +9,16 @@ import (
 	"github.com/google/uuid"
 )
 
-// Level is a priority, as an index.
+// Level is the rank of a priority, as package priority gives it. It indexes a line's arrays.
 type Level int
 
 // The levels.
 const (
-	Low Level = iota
-	Medium
-	High
-	Critical
+	Low      Level = 0
+	Medium   Level = 1
+	High     Level = 2
+	Critical Level = 3
+
 	Levels = 4
 )
 
@@ -72,32 +73,32 @@ func (l *Line) Next(turn int64) (Pick, bool) {
 	if len(l.Pins) > 0 {
 		pin := l.Pins[0]
 		l.Pins = l.Pins[1:]
-		return Pick{pin, Pinned}, true
+		return Pick{Issue: pin, Reason: Pinned}, true
 	}
-	head, ok := l.head()
+	head, ok := l.Head()
 	if !ok {
 		return Pick{}, false
 	}
 	if l.Probing {
 		l.Probing = false
 		level, index := l.leastFailed(head)
-		return Pick{l.take(level, index, turn), LeastFailed}, true
+		return Pick{Issue: l.take(level, index, turn), Reason: LeastFailed}, true
 	}
 
 	patience := Patience
 	if head == Critical {
 		patience = PatienceWithCriticals
 	}
-	switch starving, ok := l.hungriest(head); {
+	switch starving, ok := l.longestStarving(head); {
 	case !ok:
 		l.PassedOver = 0
 	case l.PassedOver < patience:
 		l.PassedOver++
 	default:
 		l.PassedOver = 0
-		return Pick{l.take(starving, 0, turn), StarvationTurn}, true
+		return Pick{Issue: l.take(starving, 0, turn), Reason: StarvationTurn}, true
 	}
-	return Pick{l.take(head, 0, turn), InOrder}, true
+	return Pick{Issue: l.take(head, 0, turn), Reason: InOrder}, true
 }
 
 // Replay takes the next n issues, as if nothing arrived or failed meanwhile.
@@ -118,16 +119,21 @@ func StarvationTurns(n int) int { return (n + Patience) / (Patience + 1) }
 
 // Empty reports whether the line has no issue left.
 func (l *Line) Empty() bool {
-	_, ok := l.head()
+	_, ok := l.Head()
 	return !ok && len(l.Pins) == 0
 }
 
 // Clear takes out the issues, and keeps what the agent remembers.
-func (l *Line) Clear() { l.Pins, l.Issues, l.Starving = nil, [Levels][]Issue{}, [Levels]int{} }
+func (l *Line) Clear() {
+	l.Pins = nil
+	l.Issues = [Levels][]Issue{}
+	l.Starving = [Levels]int{}
+}
 
 func (l *Line) urgent() bool { return len(l.Pins) > 0 || len(l.Issues[Critical]) > 0 }
 
-func (l *Line) head() (Level, bool) {
+// Head returns the highest level that has an issue, pins aside.
+func (l *Line) Head() (Level, bool) {
 	for level := Critical; level >= Low; level-- {
 		if len(l.Issues[level]) > 0 {
 			return level, true
@@ -136,14 +142,14 @@ func (l *Line) head() (Level, bool) {
 	return 0, false
 }
 
-// hungriest is the starving level that has gone longest without a start, the highest on a tie.
-func (l *Line) hungriest(head Level) (hungriest Level, ok bool) {
+// longestStarving is the starving level that has gone longest without a start, the highest on a tie.
+func (l *Line) longestStarving(head Level) (longest Level, ok bool) {
 	for level := head - 1; level >= Low; level-- {
-		if l.Starving[level] > 0 && len(l.Issues[level]) > 0 && (!ok || l.Served[level] < l.Served[hungriest]) {
-			hungriest, ok = level, true
+		if l.Starving[level] > 0 && len(l.Issues[level]) > 0 && (!ok || l.Served[level] < l.Served[longest]) {
+			longest, ok = level, true
 		}
 	}
-	return hungriest, ok
+	return longest, ok
 }
 
 func (l *Line) leastFailed(head Level) (least Level, index int) {

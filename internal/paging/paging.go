@@ -3,6 +3,7 @@
 package paging
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"time"
@@ -58,9 +59,7 @@ func (r Request) Open(first Key) (after Key, fetch int32, err error) {
 	if r.Limit < 0 || r.Limit > MaxSize {
 		return after, 0, fault.Field("limit", "A page holds 1 to %d items.", MaxSize)
 	}
-	if fetch = int32(r.Limit) + 1; r.Limit == 0 {
-		fetch = DefaultSize + 1
-	}
+	fetch = int32(cmp.Or(r.Limit, DefaultSize)) + 1
 	if r.Cursor == "" {
 		return first, fetch, nil
 	}
@@ -78,4 +77,19 @@ func Close[T any](items []T, fetch int32, key func(T) Key) Page[T] {
 	}
 	items = items[:fetch-1]
 	return Page[T]{Items: items, Next: key(items[len(items)-1]).Cursor()}
+}
+
+// maxBytes is about the most text that a page holds. 500 descriptions could be 128 MB.
+const maxBytes = 4 << 20
+
+// Fit lowers fetch so that the page closes at the item which takes it past a few megabytes.
+func Fit[T any](items []T, fetch int32, size func(T) int) int32 {
+	total := 0
+	for i, item := range items {
+		total += size(item)
+		if total > maxBytes {
+			return min(fetch, int32(i)+2)
+		}
+	}
+	return fetch
 }

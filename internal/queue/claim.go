@@ -2,63 +2,122 @@ package queue
 
 import (
 	"context"
-	"slices"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
 
+	"docket/internal/adapters"
+	"docket/internal/gate"
 	"docket/internal/order"
 	"docket/queries"
 )
 
-// Claimant is a worker that wants work.
-type Claimant struct {
-	WorkerID uuid.UUID
-	Slots    int
-	Lease    time.Duration
-}
-
-func (w Claimant) claim() claim { return claim{worker: &w.WorkerID, slots: w.Slots, lease: w.Lease} }
-
-// Start is a run that has been claimed, with all that is needed to carry it out.
-type Start struct {
-	RunID, CompanyID, AgentID uuid.UUID
-
-	Adapter queries.AdapterType
-	Config  []byte
-	Timeout time.Duration
-	Token   string
-
-	Attempt  int32
-	Issue    *queries.Issue // nil on a scheduler agent's tick
-	Comments []queries.Comment
-}
-
 // Claimed is the result of a claim.
 type Claimed struct {
-	Starts []Start
+	Starts []adapters.Start
 	// Again is the soonest that more could start with nothing else happening.
 	Again time.Duration
-
-	passedOver *uuid.UUID // a company that another claim held
 }
 
 // heldRetry is the wait after passing over rows that another transaction held.
 const heldRetry = 10 * time.Millisecond
 
-// Claim starts as many issues as the limits and the worker's slots allow, in fair order.
-func (qu *Queue) Claim(ctx context.Context, worker Claimant) (Claimed, error) {
-	return qu.attempt(ctx, worker.claim(), (*claim).run)
+// claim is one transaction that starts runs, for a worker or for a pull agent.
+//
+// Its caller locks some companies, and calls run. A company's lock makes its
+// claims take turns, which is what holds every limit across all workers.
+type claim struct {
+	Claimed
+	q *queries.Queries
+
+	// Exactly one of these says who claims.
+	worker *Worker
+	puller *uuid.UUID
+	// flooded is true if more issues are due than have been made ready, so some lines are incomplete.
+	flooded bool
+
+	now       time.Time
+	companies map[uuid.UUID]*company
+	agents    map[uuid.UUID]*contender
+	// refusal is why the pull agent got nothing.
+	refusal gate.Decision
+	// runs has an entry for each of Starts. The first saved of them are in the database.
+	runs  []newRun
+	saved int
 }
 
-// attempt promotes what is due, then makes the claim. Promotions are committed
-// first: a row that one transaction updates twice has its foreign keys checked
-// again, which would wait for anyone who holds its agent.
-func (qu *Queue) attempt(ctx context.Context, blank claim, work func(*claim, context.Context) error) (Claimed, error) {
+// run starts what it can in the given companies, which are locked.
+func (c *claim) run(ctx context.Context, locked []uuid.UUID) error {
+	// 1. Ask the gate which agents may start, and how many issues each.
+	contending, err := c.admit(ctx, locked)
+	if err != nil {
+		return fmt.Errorf("finding who may start: %w", err)
+	}
+
+	// 2. Deal out the slots in fair order. The round says whose lines it needs,
+	// and chooses from them until it needs more.
+	round := order.NewRound(contending, c.slots(), c.now.UnixMicro())
+	for planned := round.Plan(); len(planned) > 0; planned = round.Plan() {
+		// What was chosen so far must leave the lines before they are read again.
+		if err := c.saveRuns(ctx); err != nil {
+			return err
+		}
+		if err := c.lockLines(ctx, planned); err != nil {
+			return fmt.Errorf("reading the lines: %w", err)
+		}
+		for _, choice := range round.Choose() {
+			c.open(c.agents[choice.Agent.ID], &choice.Pick.Issue)
+		}
+	}
+
+	// 3. Give what is left to the agents that run on every tick.
+	if err := c.openTicks(ctx, round); err != nil {
+		return fmt.Errorf("starting scheduler agents: %w", err)
+	}
+
+	// 4. Save the runs, and whose turn it was.
+	if err := c.saveRuns(ctx); err != nil {
+		return err
+	}
+	c.planNextClaim()
+	return c.saveTurns(ctx)
+}
+
+func (c *claim) slots() int {
+	if c.worker == nil {
+		return 1
+	}
+	return c.worker.Slots
+}
+
+func (c *claim) againIn(wait time.Duration) { c.Again = max(0, min(c.Again, wait)) }
+
+func (c *claim) againWhenOpen(decision gate.Decision) {
+	if !decision.Until.IsZero() {
+		c.againIn(decision.Until.Sub(c.now))
+	}
+}
+
+// planNextClaim notes when the agents that this claim has left without room get more.
+func (c *claim) planNextClaim() {
+	for _, a := range c.agents {
+		c.againWhenOpen(gate.Decide(a.snapshot))
+		if a.runsEveryTick {
+			c.againIn(a.snapshot.NextTick().Sub(c.now))
+		}
+	}
+}
+
+// transact makes ready what has fallen due, and then makes the claim in a transaction.
+//
+// Those promotions are committed first. A row that one transaction updates twice has
+// its foreign keys checked again, which would wait for anyone who holds its agent.
+func transact(ctx context.Context, store *queries.Store, blank claim, lockAndRun func(*claim) error) (claim, error) {
 	var c claim
 	var promoted int64
-	err := qu.store.Write(ctx, func(q *queries.Queries) error {
-		c = blank
+	err := store.Write(ctx, func(q *queries.Queries) error {
+		c, promoted = blank, 0
 		overdue, err := c.begin(ctx, q)
 		if err == nil && overdue {
 			promoted, err = q.PromoteDue(ctx, queries.PromotionBatch)
@@ -66,15 +125,15 @@ func (qu *Queue) attempt(ctx context.Context, blank claim, work func(*claim, con
 		if err != nil || promoted > 0 {
 			return err
 		}
-		return work(&c, ctx)
+		return lockAndRun(&c)
 	})
 	if err != nil || promoted == 0 {
-		return c.Claimed, err
+		return c, err
 	}
 
-	err = qu.store.Write(ctx, func(q *queries.Queries) error {
+	blank.flooded = promoted == queries.PromotionBatch
+	err = store.Write(ctx, func(q *queries.Queries) error {
 		c = blank
-		c.flooded = promoted == queries.PromotionBatch
 		stillOverdue, err := c.begin(ctx, q)
 		if err != nil {
 			return err
@@ -82,125 +141,15 @@ func (qu *Queue) attempt(ctx context.Context, blank claim, work func(*claim, con
 		if stillOverdue {
 			c.Again = 0
 		}
-		return work(&c, ctx)
+		return lockAndRun(&c)
 	})
-	return c.Claimed, err
+	return c, err
 }
 
-// claim is the state of one claiming transaction, by a worker or by a pull agent.
-// It usually takes four round trips: companies, agents, lines and the save.
-type claim struct {
-	Claimed
-	q      *queries.Queries
-	worker *uuid.UUID
-	puller *uuid.UUID
-	slots  int
-	lease  time.Duration
-
-	await    *uuid.UUID // the company to wait for, before passing over any others
-	patience time.Duration
-
-	now       time.Time
-	busy      []queries.LockBusyCompaniesRow
-	flooded   bool // more issues are due than one batch promotes
-	companies map[uuid.UUID]*company
-	agents    map[uuid.UUID]*agent
-	unsaved   queries.InsertRunsParams // of the last few starts
-}
-
-// begin reports whether a scheduled issue is due, and locks the companies for a worker.
+// begin notes when the next scheduled issue falls due, and reports whether one has already.
 func (c *claim) begin(ctx context.Context, q *queries.Queries) (overdue bool, err error) {
-	var due queries.NextDueRow
-	locks := c.puller == nil && c.slots > 0
-	err = q.Together(ctx, func(q *queries.Queries) {
-		if locks && c.await != nil {
-			_ = q.LimitLockWaits(ctx, c.patience.Milliseconds())
-			_ = q.AwaitCompany(ctx, *c.await)
-		}
-		if due, _ = q.NextDue(ctx); locks {
-			c.lockCompanies(ctx, q, nil)
-		}
-	})
-	c.q, c.Again = q, time.Duration(due.Seconds*float64(time.Second))
+	due, err := q.NextDue(ctx)
+	c.q = q
+	c.Again = seconds(due.Seconds)
 	return due.Overdue, err
-}
-
-// lockCompanies is part of a round trip. Read after the locks, the time never
-// lies in a tick that another claim has left.
-func (c *claim) lockCompanies(ctx context.Context, together *queries.Queries, only *uuid.UUID) {
-	c.busy, _ = together.LockBusyCompanies(ctx, only)
-	c.now, _ = together.Now(ctx)
-}
-
-func (c *claim) againIn(d time.Duration) { c.Again = max(0, min(c.Again, d)) }
-
-// run starts what it can in the locked companies. If it starts anything, it commits.
-func (c *claim) run(ctx context.Context) error {
-	contenders, err := c.gather(ctx)
-	if err != nil {
-		return err
-	}
-	round := order.NewRound(contenders, c.slots, c.now.UnixMicro())
-	for planned := round.Plan(); len(planned) > 0; planned = round.Plan() {
-		// What was chosen so far must leave the lines before they are read again.
-		if err := c.save(ctx, false); err != nil {
-			return err
-		}
-		if err := c.fetch(ctx, planned); err != nil {
-			return err
-		}
-		chosen := round.Choose()
-		c.Starts = slices.Grow(c.Starts, len(chosen))
-		for _, start := range chosen {
-			c.open(c.agents[start.Agent.ID], &start.Pick.Issue)
-		}
-	}
-	if err := c.startSchedulers(ctx, round); err != nil {
-		return err
-	}
-	return c.save(ctx, len(c.Starts) > 0)
-}
-
-// fetch locks the planned agents and the front of their lines.
-func (c *claim) fetch(ctx context.Context, planned []*order.Agent) error {
-	agents, requests := make([]*agent, len(planned)), make([]lineRequest, len(planned))
-	for i, p := range planned {
-		a := c.agents[p.ID]
-		// One issue beyond its share shows whether an agent wants another turn.
-		agents[i], requests[i] = a, lineRequest{
-			agent: a.ID, line: &a.Line, starts: min(a.Share+1, a.Room), hasPins: a.row.HasPins, cutoff: a.company.cutoff,
-		}
-	}
-	if err := (lineReader{q: c.q, lock: true, first: c.lockAgents(ctx, agents)}).fill(ctx, requests); err != nil {
-		return err
-	}
-	for _, a := range agents {
-		if !a.locked {
-			a.Line.Clear()
-			c.againIn(heldRetry)
-		}
-	}
-	return nil
-}
-
-// lockAgents returns the part of a round trip that locks the agents, or as many as it can.
-func (c *claim) lockAgents(ctx context.Context, agents []*agent) func(*queries.Queries) {
-	var ids []uuid.UUID
-	for _, a := range agents {
-		if !a.locked {
-			ids = append(ids, a.ID)
-		}
-	}
-	return func(together *queries.Queries) {
-		if len(ids) == 0 {
-			return
-		}
-		rows, _ := together.LockAgents(ctx, ids)
-		for _, row := range rows {
-			a := c.agents[row.AgentID]
-			a.locked, a.details = true, row
-			a.Line.Served = [order.Levels]int64{row.LowTurn, row.MediumTurn, row.HighTurn}
-			a.Line.PassedOver = int(row.PassedOver)
-		}
-	}
 }

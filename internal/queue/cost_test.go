@@ -11,9 +11,9 @@ import (
 	"docket/internal/depth"
 	"docket/internal/fixture"
 	"docket/internal/issues"
+	"docket/internal/lifecycle"
 	"docket/internal/paging"
 	"docket/internal/queue"
-	"docket/queries"
 )
 
 // Plans are made while the table is tiny and kept through a bulk load, which is when they go wrong.
@@ -39,10 +39,10 @@ func TestNothingReadsTheWholeTable(t *testing.T) {
 			fixture.Must(r.issues.ScheduledBetween(ctx, fixture.Owner, r.Company, []time.Time{time.Now(), time.Now().AddDate(0, 0, 7)}, 10))
 		},
 	}
-	for _, state := range queries.AllStateValues() {
+	for _, state := range lifecycle.States {
 		for _, agent := range []*uuid.UUID{nil, &busy, &other} {
 			work[fmt.Sprint("list of ", state, " for ", agent)] = func() {
-				filter := issues.Filter{States: []queries.State{state}, AgentID: agent, QueueOrder: true}
+				filter := issues.Filter{States: []lifecycle.State{state}, AgentID: agent, QueueOrder: true}
 				fixture.Must(r.issues.List(ctx, fixture.Owner, r.Company, filter, paging.Request{}))
 			}
 		}

@@ -10,8 +10,8 @@ import (
 	"docket/internal/fixture"
 	"docket/internal/input"
 	"docket/internal/issues"
+	"docket/internal/lifecycle"
 	"docket/internal/queue"
-	"docket/queries"
 )
 
 func TestRetriesBackOffAndKeepTheirPlace(t *testing.T) {
@@ -19,14 +19,14 @@ func TestRetriesBackOffAndKeepTheirPlace(t *testing.T) {
 	agent := r.shell("a", "{}")
 	id := r.Issue(agent, "flaky")
 	for _, delay := range []int{5, 20} {
-		r.end(queries.OutcomeFailed, r.claim(1)...)
+		r.end(lifecycle.OutcomeFailed, r.claim(1)...)
 		r.Expect("true", "SELECT date_part('epoch', retry_at - clock()) / $1 BETWEEN 0.8 AND 1.2 FROM issues WHERE id = $2", delay, id)
 		r.Advance(time.Duration(delay) * 2 * time.Second)
 		r.Issue(agent, "newer")
 	}
 	starts := r.claim(1)
 	fixture.Equal(t, titles(starts), []string{"flaky"})
-	r.end(queries.OutcomeTimedOut, starts...)
+	r.end(lifecycle.OutcomeTimedOut, starts...)
 	r.Expect("failed 3", "SELECT status || ' ' || attempts FROM issues WHERE id = $1", id)
 	r.Exec("UPDATE issues SET status = 'open' WHERE id = $1", id)
 	r.Expect("ready 0", "SELECT state || ' ' || attempts FROM issues WHERE id = $1", id)
@@ -50,7 +50,7 @@ func TestABrokenAgentSparesItsBacklog(t *testing.T) {
 	r.Issues(r.shell("broken", "{}"), "medium", 100, 0)
 	failAll := func() {
 		for starts := r.claim(9); len(starts) > 0; starts = r.claim(9) {
-			r.end(queries.OutcomeFailed, starts...)
+			r.end(lifecycle.OutcomeFailed, starts...)
 		}
 	}
 	failAll()
@@ -84,7 +84,7 @@ func TestALateResultIsRefused(t *testing.T) {
 	fixture.Equal(t, r.pull(agent).Run.Attempt, 2)
 	_, err := r.queue.Finish(ctx, actor, first, queue.Verdict{Outcome: "succeeded"}, "")
 	fixture.Refused(t, err, fault.Conflict, "This run is over")
-	r.end(queries.OutcomeSucceeded, queue.Start{RunID: first}) // as a worker would report it
+	r.end(lifecycle.OutcomeSucceeded, queue.Start{RunID: first}) // as a worker would report it
 	r.Expect("in_progress", "SELECT status FROM issues")
 	r.Expect("expired, null", "SELECT outcome FROM runs ORDER BY attempt")
 }
@@ -97,7 +97,7 @@ func TestARevokedRunMustEndBeforeTheNextBegins(t *testing.T) {
 	fixture.Equal(t, fixture.Must(r.queue.Revoked(ctx, []uuid.UUID{starts[0].RunID})), []uuid.UUID{starts[0].RunID})
 	r.expectStarts()
 	fixture.Equal(t, r.reason(id), "Its last run is still being stopped.")
-	r.end(queries.OutcomeSucceeded, starts...)
+	r.end(lifecycle.OutcomeSucceeded, starts...)
 	r.expectStarts("one")
 }
 
@@ -110,10 +110,10 @@ func TestBlockers(t *testing.T) {
 	_, err := r.issues.Update(ctx, fixture.Owner, draft, issues.Change{BlockedBy: input.Some([]uuid.UUID{review})})
 	fixture.Refused(t, err, fault.Invalid, "blocked_by: #2 cannot wait for #1")
 
-	fixture.Must(r.issues.Do(ctx, fixture.Owner, extra, issues.Cancel))
+	fixture.Must(r.issues.Do(ctx, fixture.Owner, extra, lifecycle.Cancel))
 	fixture.Equal(t, r.work(9), []string{"draft"})
 	fixture.Contains(t, r.reason(review), "Blocked by #3, which was cancelled")
-	fixture.Must(r.issues.Do(ctx, fixture.Owner, review, issues.Release))
+	fixture.Must(r.issues.Do(ctx, fixture.Owner, review, lifecycle.Release))
 	r.expectStarts("review")
 }
 

@@ -2,17 +2,38 @@ package queue
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
+	"docket/internal/adapters"
+	"docket/internal/lifecycle"
 	"docket/queries"
 )
 
-// RenewLeases extends the leases of a worker's runs, and returns those that it still holds.
-func (qu *Queue) RenewLeases(ctx context.Context, runs []uuid.UUID, lease time.Duration) ([]uuid.UUID, error) {
-	return queries.Write(ctx, qu.store, func(q *queries.Queries) ([]uuid.UUID, error) {
-		return q.RenewLeases(ctx, lease.Seconds(), runs)
+// Renewal is the result of renewing leases. A run in neither list was held by
+// someone's transaction, and must be tried again.
+type Renewal struct {
+	Renewed []uuid.UUID
+	// Lost are the runs that have been given up or ended. Their issues may be someone else's by now.
+	Lost []uuid.UUID
+}
+
+// RenewLeases extends the leases of a worker's runs. A lease that has expired
+// is renewed too, as long as no sweep has given its run up.
+func (qu *Queue) RenewLeases(ctx context.Context, runs []uuid.UUID, lease time.Duration) (Renewal, error) {
+	return queries.Write(ctx, qu.store, func(q *queries.Queries) (Renewal, error) {
+		renewed, err := q.RenewLeases(ctx, lease.Seconds(), runs)
+		if err != nil || len(renewed) == len(runs) {
+			return Renewal{Renewed: renewed}, err
+		}
+		held, err := q.HeldRuns(ctx, runs)
+		lost := slices.DeleteFunc(slices.Clone(runs), func(id uuid.UUID) bool { return slices.Contains(held, id) })
+		return Renewal{Renewed: renewed, Lost: lost}, err
 	})
 }
 
@@ -23,26 +44,38 @@ func (qu *Queue) Revoked(ctx context.Context, runs []uuid.UUID) ([]uuid.UUID, er
 	})
 }
 
-// Sweep ends the runs that nobody is answering for, and repairs what races
-// and open transactions have left behind.
+// Beat records that a worker can reach the database. If none could for a while,
+// because the machine slept or the database was away, nobody could have renewed
+// a lease or finished a run either. So every run is given that time back.
+func (qu *Queue) Beat(ctx context.Context) error {
+	return qu.store.Write(ctx, func(q *queries.Queries) error {
+		pulse, err := q.LockPulse(ctx)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return nil // another worker is at it
+		} else if err != nil {
+			return err
+		}
+		if pulse.Stopped {
+			if err := q.ForgiveDowntime(ctx, *pulse.BeatAt); err != nil {
+				return err
+			}
+		}
+		return q.Beat(ctx)
+	})
+}
+
+// Sweep ends the runs that nobody is answering for, and moves on the issues
+// that someone's transaction was holding when their runs ended.
 func (qu *Queue) Sweep(ctx context.Context) error {
 	if err := qu.store.Write(ctx, func(q *queries.Queries) error { return endAbandoned(ctx, q) }); err != nil {
-		return err
+		return fmt.Errorf("ending abandoned runs: %w", err)
 	}
-	const batch = 2000
 	return qu.store.Write(ctx, func(q *queries.Queries) error {
-		unsettled, err := q.UnsettledIssues(ctx)
+		leftBehind, err := q.UnsettledIssues(ctx)
 		if err != nil {
 			return err
 		}
-		if err := settle(ctx, q, unsettled); err != nil {
-			return err
-		}
-		dependants, err := q.TakeRechecks(ctx, batch)
-		if err != nil {
-			return err
-		}
-		return forAny(ctx, dependants, q.RepairStates)
+		return moveIssuesOn(ctx, q, leftBehind)
 	})
 }
 
@@ -51,34 +84,42 @@ func endAbandoned(ctx context.Context, q *queries.Queries) error {
 	if err != nil || len(runs) == 0 {
 		return err
 	}
-	endings := make([]Ending, len(runs))
-	for i, run := range runs {
-		result := Result{Outcome: queries.OutcomeExpired, Error: "The lease expired: whoever held the run stopped renewing it."}
-		result.lapsed = run.AdapterType == queries.AdapterTypePull
-		if run.Revoked {
-			result = Result{Outcome: queries.OutcomeCancelled}
-		} else if run.TimedOut {
-			result = Result{Outcome: queries.OutcomeTimedOut, Error: "The agent did not finish the run within its timeout."}
+	var endings []Ending
+	var mayGoOn []uuid.UUID
+	for _, run := range runs {
+		ending := Ending{RunID: run.ID}
+		switch {
+		case run.Revoked:
+			ending.Outcome = lifecycle.OutcomeCancelled
+		case run.HadWorker && !adapters.Of(run.AdapterType).RunsCommands:
+			mayGoOn = append(mayGoOn, run.ID)
+			continue
+		case run.Interrupted:
+			ending.Outcome = lifecycle.OutcomeHandedBack
+			ending.Error = "Docket lost the agent's answer, and waited in case it was still at work. No attempt was spent."
+		case !run.HadWorker && run.PastDeadline:
+			ending.Outcome = lifecycle.OutcomeTimedOut
+			ending.Error = "The agent did not finish the run within its timeout."
+		default:
+			ending.Outcome = lifecycle.OutcomeExpired
+			ending.Error = "The lease expired: whoever held the run stopped renewing it."
+			ending.ownLease = !run.HadWorker
 		}
-		endings[i] = Ending{run.ID, result}
+		endings = append(endings, ending)
 	}
-	return end(ctx, q, endings, (*queries.Queries).WakeWorkers)
+	if err := interrupt(ctx, q, mayGoOn); err != nil {
+		return err
+	}
+	if err := endRuns(ctx, q, endings); err != nil {
+		return err
+	}
+	return q.WakeWorkers(ctx)
 }
 
-// Patrol checks the stored state of the next few issues that have blockers,
-// and returns where to go on. It catches what even the rechecks can miss: a
-// blocker finished under a snapshot older than its edge.
-func (qu *Queue) Patrol(ctx context.Context, after uuid.UUID) (uuid.UUID, error) {
-	const batch = 1000
-	return queries.Write(ctx, qu.store, func(q *queries.Queries) (uuid.UUID, error) {
-		ids, err := q.DependantsAfter(ctx, after, batch)
-		if err != nil {
-			return after, err
-		}
-		var next uuid.UUID
-		if len(ids) == batch {
-			next = ids[batch-1]
-		}
-		return next, forAny(ctx, ids, q.RepairStates)
-	})
+// interrupt keeps runs open for a while without a worker. Docket cannot stop a
+// remote agent, and sending the issue again at once would have it done twice side by side.
+func interrupt(ctx context.Context, q *queries.Queries, runs []uuid.UUID) error {
+	const explanation = "Docket stopped before the agent answered. The agent may still be at work, " +
+		"so the run waits for it to finish, and is otherwise sent again."
+	return forAny(ctx, runs, func(ctx context.Context, ids []uuid.UUID) error { return q.InterruptRuns(ctx, explanation, ids) })
 }

@@ -10,8 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"docket/internal/fixture"
+	"docket/internal/lifecycle"
 	"docket/internal/queue"
-	"docket/queries"
 )
 
 func TestOneIssuePerAgentPerTickByDefault(t *testing.T) {
@@ -63,7 +63,7 @@ func TestCriticalsCannotShutOthersOut(t *testing.T) {
 	for range 17*11/3 + 3 {
 		starts := r.claim(32)
 		fixture.Equal(t, len(starts), 3)
-		r.end(queries.OutcomeSucceeded, starts...)
+		r.end(lifecycle.OutcomeSucceeded, starts...)
 	}
 	r.Expect("20", "SELECT count(DISTINCT agent_id) FROM runs")
 	r.Expect("true", "SELECT count(*) FILTER (WHERE priority = 'critical') > 0.75 * count(*) FROM runs")
@@ -116,7 +116,7 @@ func TestNoLimitIsEverExceeded(t *testing.T) {
 			verdict := r.Text(`SELECT max(open) <= $1 AND sum(open) <= $2 AND max(n) <= $3 AND sum(n) <= $4 AND sum(n) > 0
 				FROM (SELECT count(*) n, count(*) FILTER (WHERE outcome IS NULL) open FROM runs WHERE started_at = clock() GROUP BY agent_id) a`,
 				atOnce, companyAtOnce, perTick, companyPerTick)
-			r.end(queries.OutcomeSucceeded, slices.Concat(claimed...)...)
+			r.end(lifecycle.OutcomeSucceeded, slices.Concat(claimed...)...)
 			fixture.Equal(t, verdict, "true")
 		}
 	})
@@ -134,7 +134,7 @@ func TestPullAgentsAndWorkersShareACap(t *testing.T) {
 		starts := r.claim(9)
 		fixture.Equal(t, len(starts), 1)
 		fixture.Equal(t, r.pull(puller), nil)
-		r.end(queries.OutcomeSucceeded, starts...)
+		r.end(lifecycle.OutcomeSucceeded, starts...)
 		fixture.Equal(t, len(r.claim(9)), 0) // the room is kept for the agent that asked
 		fixture.Must(r.queue.Finish(ctx, r.agentActor(puller), r.pull(puller).Run.ID, queue.Verdict{Outcome: "succeeded"}, ""))
 		fixture.Equal(t, r.pull(puller), nil) // and now for the worker's
@@ -151,7 +151,7 @@ func TestSchedulerAgent(t *testing.T) {
 		starts := r.claim(9)
 		fixture.Equal(t, len(starts), 1)
 		fixture.Equal(t, starts[0].Issue, nil)
-		r.end(queries.OutcomeSucceeded, starts...)
+		r.end(lifecycle.OutcomeSucceeded, starts...)
 		fixture.Equal(t, len(r.claim(9)), 0)
 		r.Advance(time.Second)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"docket/internal/order"
+	"docket/internal/priority"
 	"docket/queries"
 )
 
@@ -20,109 +21,114 @@ type lineRequest struct {
 	line    *order.Line
 	starts  int
 	hasPins bool
-	// cutoff is when a starving issue became ready at the latest. Zero if none can be starving.
-	cutoff time.Time
+	// starvingBefore is as in company.
+	starvingBefore time.Time
 }
 
-func starvationCutoff(company queries.Company, now time.Time) time.Time {
-	if company.StarvationAfterSeconds == nil {
-		return time.Time{}
-	}
-	return now.Add(-time.Duration(*company.StarvationAfterSeconds) * time.Second)
+// remember gives a line what its agent has stored of earlier turns. Critical never starves, so it has none.
+func remember(line *order.Line, lowTurn, mediumTurn, highTurn int64, passedOver int32) {
+	line.Served[order.Low] = lowTurn
+	line.Served[order.Medium] = mediumTurn
+	line.Served[order.High] = highTurn
+	line.PassedOver = int(passedOver)
 }
 
-// lineReader fills lines, for a claim with their issues locked, or else for a look.
+// lineReader fills lines: for a claim with their issues locked, or else for a look.
 type lineReader struct {
 	q    *queries.Queries
 	lock bool
-	// first, if set, goes at the front of the first round trip.
-	first func(*queries.Queries)
 }
 
+// lineRow is an issue in a line. The four queries that read lines return the same columns.
 type lineRow = queries.LockLinesRow
 
-// fill takes the same few statements however many lines are asked for.
+// fill reads the pins and the front of each line, and then the first issues of
+// any level that is starving. It takes the same few statements however many lines are asked for.
 func (r lineReader) fill(ctx context.Context, requests []lineRequest) error {
 	byAgent := make(map[uuid.UUID]lineRequest, len(requests))
-	var fronts, pins, turns ranges
+	var pins, fronts stretches
 	for _, request := range requests {
 		byAgent[request.agent] = request
-		request.line.Clear()
 		if request.hasPins {
 			pins.add(request.agent, order.Critical, request.starts)
 		}
+		reach := request.starts
 		if request.line.Probing {
-			request.starts = max(request.starts, probeWindow)
+			reach = max(reach, probeWindow)
 		}
-		fronts.add(request.agent, order.Critical, request.starts)
+		fronts.add(request.agent, order.Critical, reach)
 	}
-	if err := r.q.Together(ctx, func(q *queries.Queries) {
-		if r.first != nil {
-			r.first(q)
-		}
-		together := lineReader{q: q, lock: r.lock}
-		pinned, _ := together.pins(ctx, pins)
-		front, _ := together.issues(ctx, fronts)
-		place(byAgent, pinned)
-		place(byAgent, front)
-	}); err != nil {
-		return err
-	}
-
-	starving, err := r.starving(ctx, requests)
+	pinned, err := r.readPins(ctx, pins)
 	if err != nil {
 		return err
 	}
+	front, err := r.readIssues(ctx, fronts)
+	if err != nil {
+		return err
+	}
+	for _, row := range append(front, pinned...) {
+		byAgent[*row.AssignedAgentID].place(row)
+	}
+	return r.fillStarving(ctx, requests, byAgent)
+}
+
+func (r lineReader) fillStarving(ctx context.Context, requests []lineRequest, byAgent map[uuid.UUID]lineRequest) error {
+	starving, err := r.countStarving(ctx, requests)
+	if err != nil {
+		return err
+	}
+	var missing stretches
 	for _, row := range starving {
 		request, level := byAgent[row.AgentID], levelOf(row.Priority)
 		request.line.Starving[level] = int(row.N)
-		// One more than can start shows whether the level still starves afterwards.
-		if need := order.StarvationTurns(request.starts) + 1; len(request.line.Issues[level]) < need {
-			turns.add(row.AgentID, level, need)
+		if len(request.line.Issues[level]) < request.starvingReach() {
+			missing.add(row.AgentID, level, request.starvingReach())
 		}
 	}
-	rows, err := r.issues(ctx, turns)
-	placeNew(byAgent, rows)
+	rows, err := r.readIssues(ctx, missing)
+	for _, row := range rows {
+		request := byAgent[*row.AssignedAgentID]
+		known := request.line.Issues[levelOf(row.Priority)]
+		if !slices.ContainsFunc(known, func(issue order.Issue) bool { return issue.ID == row.ID }) {
+			request.place(row)
+		}
+	}
 	return err
 }
 
-func place(byAgent map[uuid.UUID]lineRequest, rows []lineRow) {
-	for _, row := range rows {
-		request := byAgent[*row.AssignedAgentID]
-		issue := order.Issue{
-			ID: row.ID, Level: levelOf(row.Priority), ReadyAt: row.ReadyAt,
-			Starving: row.ReadyAt.Before(request.cutoff), Failures: int(row.Attempts),
-		}
-		if row.PinnedAt != nil {
-			request.line.Pins = append(request.line.Pins, issue)
-		} else {
-			request.line.Issues[issue.Level] = append(request.line.Issues[issue.Level], issue)
-		}
+// starvingReach is how many issues of a starving level matter. One more than
+// can start shows whether the level still starves afterwards.
+func (r lineRequest) starvingReach() int { return order.StarvationTurns(r.starts) + 1 }
+
+func (r lineRequest) place(row lineRow) {
+	issue := order.Issue{
+		ID:       row.ID,
+		Level:    levelOf(row.Priority),
+		ReadyAt:  row.ReadyAt,
+		Starving: row.ReadyAt.Before(r.starvingBefore),
+		Failures: int(row.Attempts),
+	}
+	if row.PinnedAt != nil {
+		r.line.Pins = append(r.line.Pins, issue)
+	} else {
+		r.line.Issues[issue.Level] = append(r.line.Issues[issue.Level], issue)
 	}
 }
 
-// placeNew places the rows that no earlier fetch brought.
-func placeNew(byAgent map[uuid.UUID]lineRequest, rows []lineRow) {
-	for i, row := range rows {
-		known := byAgent[*row.AssignedAgentID].line.Issues[levelOf(row.Priority)]
-		if !slices.ContainsFunc(known, func(issue order.Issue) bool { return issue.ID == row.ID }) {
-			place(byAgent, rows[i:i+1])
-		}
-	}
-}
+func levelOf(level priority.Level) order.Level { return order.Level(level.Rank()) }
 
-// starving counts the starving issues of each level below a line's head.
-func (r lineReader) starving(ctx context.Context, requests []lineRequest) ([]queries.CountStarvingRow, error) {
-	var below ranges
+// countStarving counts the starving issues of each level below a line's head.
+func (r lineReader) countStarving(ctx context.Context, requests []lineRequest) ([]queries.CountStarvingRow, error) {
+	var below stretches
 	var cutoffs []time.Time
 	for _, request := range requests {
-		underHead := false
-		for level := order.Critical; level >= order.Low && !request.cutoff.IsZero(); level-- {
-			if underHead {
-				below.add(request.agent, level, order.StarvationTurns(request.starts)+1)
-				cutoffs = append(cutoffs, request.cutoff)
-			}
-			underHead = underHead || len(request.line.Issues[level]) > 0
+		head, hasIssues := request.line.Head()
+		if !hasIssues || request.starvingBefore.IsZero() {
+			continue
+		}
+		for level := order.Low; level < head; level++ {
+			below.add(request.agent, level, request.starvingReach())
+			cutoffs = append(cutoffs, request.starvingBefore)
 		}
 	}
 	if len(cutoffs) == 0 {
@@ -131,25 +137,25 @@ func (r lineReader) starving(ctx context.Context, requests []lineRequest) ([]que
 	return r.q.CountStarving(ctx, queries.CountStarvingParams{AgentIDs: below.agents, Levels: below.levels, Cutoffs: cutoffs, Counts: below.counts})
 }
 
-func (r lineReader) issues(ctx context.Context, want ranges) ([]lineRow, error) {
+func (r lineReader) readIssues(ctx context.Context, wanted stretches) ([]lineRow, error) {
 	switch {
-	case len(want.agents) == 0:
+	case len(wanted.agents) == 0:
 		return nil, nil
 	case r.lock:
-		return r.q.LockLines(ctx, want.agents, want.levels, want.counts)
+		return r.q.LockLines(ctx, wanted.agents, wanted.levels, wanted.counts)
 	default:
-		return asLineRows(r.q.PeekLines(ctx, want.agents, want.levels, want.counts))
+		return asLineRows(r.q.PeekLines(ctx, wanted.agents, wanted.levels, wanted.counts))
 	}
 }
 
-func (r lineReader) pins(ctx context.Context, want ranges) ([]lineRow, error) {
+func (r lineReader) readPins(ctx context.Context, wanted stretches) ([]lineRow, error) {
 	switch {
-	case len(want.agents) == 0:
+	case len(wanted.agents) == 0:
 		return nil, nil
 	case r.lock:
-		return asLineRows(r.q.LockPins(ctx, want.agents, want.counts))
+		return asLineRows(r.q.LockPins(ctx, wanted.agents, wanted.counts))
 	default:
-		return asLineRows(r.q.PeekPins(ctx, want.agents, want.counts))
+		return asLineRows(r.q.PeekPins(ctx, wanted.agents, wanted.counts))
 	}
 }
 
@@ -161,15 +167,15 @@ func asLineRows[R queries.PeekLinesRow | queries.LockPinsRow | queries.PeekPinsR
 	return converted, err
 }
 
-// ranges is a list of (agent, level, count), by column as the queries take it.
-type ranges struct {
+// stretches asks for so many issues of each agent's line, from a level down. The queries take it column by column.
+type stretches struct {
 	agents []uuid.UUID
 	levels []string
 	counts []int32
 }
 
-func (r *ranges) add(agent uuid.UUID, level order.Level, count int) {
-	r.agents = append(r.agents, agent)
-	r.levels = append(r.levels, string(priorities[level]))
-	r.counts = append(r.counts, int32(count))
+func (s *stretches) add(agent uuid.UUID, from order.Level, count int) {
+	s.agents = append(s.agents, agent)
+	s.levels = append(s.levels, string(priority.All[from]))
+	s.counts = append(s.counts, int32(count))
 }

@@ -10,79 +10,133 @@ import (
 	"github.com/google/uuid"
 
 	"docket/db"
+	"docket/internal/gate"
 	"docket/queries"
 )
 
 // lookout watches for all of this server's long polls at once, so that a
-// thousand idle pull agents cost one query, not a thousand.
+// thousand idle pull agents cost one query, not a thousand. It locks nothing,
+// and wakes an agent only if that has a ready issue and the gate is open.
 type lookout struct {
-	mu      sync.Mutex
-	waiting map[chan struct{}]uuid.UUID
-	running bool
+	store    *queries.Store
+	listener *db.Listener
+
+	mu       sync.Mutex
+	watchers map[chan struct{}]uuid.UUID // the agent that each is waiting for
+	running  bool
 }
 
-// watch returns a channel that gets a signal whenever the agent is seen to have a ready issue.
-func (qu *Queue) watch(agent uuid.UUID) (ready <-chan struct{}, leave func()) {
-	l, signal := &qu.lookout, make(chan struct{}, 1)
+const (
+	// pollNoteInterval is how often it is noted that an agent is asking for work.
+	pollNoteInterval = 10 * time.Second
+	// fullCompanyRetry is how often a company at its cap is looked at. The end of a worker's run notifies nobody.
+	fullCompanyRetry = 200 * time.Millisecond
+)
+
+// watch returns a channel that gets a signal whenever a claim by the agent looks worth trying.
+func (l *lookout) watch(agent uuid.UUID) (worthTrying <-chan struct{}, leave func()) {
+	signal := make(chan struct{}, 1)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if !l.running {
-		l.running, l.waiting = true, make(map[chan struct{}]uuid.UUID)
-		go qu.keepWatch()
+		l.running = true
+		l.watchers = make(map[chan struct{}]uuid.UUID)
+		go l.keepWatch()
 	}
-	l.waiting[signal] = agent
+	l.watchers[signal] = agent
 	return signal, func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		delete(l.waiting, signal)
+		delete(l.watchers, signal)
 	}
 }
 
+// currentWatchers returns those who are waiting. If nobody is, the lookout counts as stopped.
+func (l *lookout) currentWatchers() map[chan struct{}]uuid.UUID {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.running = len(l.watchers) > 0
+	return maps.Clone(l.watchers)
+}
+
 // keepWatch runs for as long as anyone waits.
-func (qu *Queue) keepWatch() {
-	l := &qu.lookout
+func (l *lookout) keepWatch() {
+	notedAt := time.Now()
 	for {
-		work := qu.listener.Next(db.Work)
-		l.mu.Lock()
-		waiting := maps.Clone(l.waiting)
-		l.running = len(waiting) > 0
-		l.mu.Unlock()
-		if len(waiting) == 0 {
+		work := l.listener.Next(db.Work)
+		watchers := l.currentWatchers()
+		if len(watchers) == 0 {
 			return
 		}
-
-		ready, untilDue, err := qu.look(slices.Collect(maps.Values(waiting)))
-		for signal, agent := range waiting {
+		noteAll := time.Since(notedAt) > pollNoteInterval
+		if noteAll {
+			notedAt = time.Now()
+		}
+		sighting, err := l.look(slices.Collect(maps.Values(watchers)), noteAll)
+		for signal, agent := range watchers {
 			// After an error each tries for itself, and so reports it.
-			if (err != nil || ready[agent]) && len(signal) == 0 {
+			if (err != nil || sighting.mayStart[agent]) && len(signal) == 0 {
 				signal <- struct{}{}
 			}
 		}
 		time.Sleep(10 * time.Millisecond) // bounds what a burst of notifications costs
 		select {
 		case <-work:
-		case <-time.After(min(untilDue, time.Second)):
+		case <-time.After(sighting.again):
 		}
 	}
 }
 
-func (qu *Queue) look(agents []uuid.UUID) (ready map[uuid.UUID]bool, untilDue time.Duration, err error) {
+// sighting is what one look found.
+type sighting struct {
+	mayStart map[uuid.UUID]bool
+	// refused are the agents that found their company full, and for whom that has not been noted lately.
+	refused []uuid.UUID
+	// again is when to look next, if nothing notifies.
+	again time.Duration
+}
+
+func (l *lookout) look(agents []uuid.UUID, noteAll bool) (sighting, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
-	ready = make(map[uuid.UUID]bool)
-	untilDue, err = queries.ReadNow(ctx, qu.store, func(q *queries.Queries) (time.Duration, error) {
-		ids, err := q.AgentsWithReady(ctx, agents)
-		if err != nil {
-			return 0, err
-		}
-		for _, id := range ids {
-			ready[id] = true
-		}
-		due, err := q.NextDue(ctx)
-		return time.Duration(due.Seconds * float64(time.Second)), err
-	})
+	seen, err := queries.ReadNow(ctx, l.store, func(q *queries.Queries) (sighting, error) { return survey(ctx, q, agents) })
 	if err != nil {
-		untilDue = time.Second
+		return sighting{again: time.Second}, err
 	}
-	return ready, untilDue, err
+	asking := seen.refused
+	if noteAll {
+		asking = agents
+	}
+	if len(asking) == 0 {
+		return seen, nil
+	}
+	return seen, l.store.Write(ctx, func(q *queries.Queries) error { return q.MarkAsking(ctx, seen.refused, asking) })
+}
+
+func survey(ctx context.Context, q *queries.Queries, ids []uuid.UUID) (sighting, error) {
+	due, err := q.NextDue(ctx)
+	if err != nil {
+		return sighting{}, err
+	}
+	withReady, err := q.AgentsWithReady(ctx, ids)
+	if err != nil {
+		return sighting{}, err
+	}
+	agents, err := readAgents(ctx, q, withReady)
+	seen := sighting{mayStart: make(map[uuid.UUID]bool), again: min(seconds(due.Seconds), time.Second)}
+	for _, a := range agents {
+		a.facts.Asking = true
+		decision := gate.Decide(a.snapshot(workerFacts{}))
+		seen.mayStart[a.id] = decision.Open()
+		if !decision.Until.IsZero() {
+			seen.again = min(seen.again, decision.Until.Sub(a.company.now))
+		}
+		if a.company.facts.Capped() && (decision.Open() || decision.Reason.CompanyFull()) {
+			seen.again = min(seen.again, fullCompanyRetry)
+		}
+		if decision.Reason.CompanyFull() && !a.company.within(pollNoteInterval, a.refusedAt) {
+			seen.refused = append(seen.refused, a.id)
+		}
+	}
+	return seen, err
 }

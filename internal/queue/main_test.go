@@ -12,8 +12,8 @@ import (
 	"docket/internal/access"
 	"docket/internal/fixture"
 	"docket/internal/issues"
+	"docket/internal/lifecycle"
 	"docket/internal/queue"
-	"docket/queries"
 )
 
 func TestMain(m *testing.M) {
@@ -43,7 +43,7 @@ func (r rig) claim(slots int) []queue.Start {
 	return fixture.Must(r.queue.Claim(ctx, queue.Claimant{WorkerID: uuid.New(), Slots: slots, Lease: 30 * time.Second})).Starts
 }
 
-func (r rig) end(outcome queries.Outcome, starts ...queue.Start) {
+func (r rig) end(outcome lifecycle.Outcome, starts ...queue.Start) {
 	var report queue.Report
 	for _, start := range starts {
 		report.Endings = append(report.Endings, queue.Ending{RunID: start.RunID, Result: queue.Result{Outcome: outcome}})
@@ -59,7 +59,7 @@ func (r rig) work(n int) []string {
 		if len(starts) == 0 {
 			break
 		}
-		r.end(queries.OutcomeSucceeded, starts...)
+		r.end(lifecycle.OutcomeSucceeded, starts...)
 		done = append(done, titles(starts)...)
 	}
 	return done
@@ -94,7 +94,7 @@ func (r rig) awaitLockWait() {
 }
 
 func (r rig) agentActor(agent uuid.UUID) access.Actor {
-	return access.Actor{Name: "agent", AgentID: &agent, Roles: map[uuid.UUID]queries.Role{r.Company: queries.RoleAgent}}
+	return access.Actor{Name: "agent", AgentID: &agent, Roles: map[uuid.UUID]access.Role{r.Company: access.RoleAgent}}
 }
 
 func (r rig) pull(agent uuid.UUID) *queue.Pulled {

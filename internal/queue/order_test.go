@@ -9,7 +9,8 @@ import (
 	"pgregory.net/rapid"
 
 	"docket/internal/fixture"
-	"docket/internal/issues"
+	"docket/internal/lifecycle"
+	"docket/internal/priority"
 	"docket/internal/queue"
 	"docket/queries"
 )
@@ -39,7 +40,7 @@ func TestOneInsertStartsInOrder(t *testing.T) {
 func TestTryLaterKeepsOrderAndAttempts(t *testing.T) {
 	r := newRig(t)
 	r.Issues(r.shell("a", "{}"), "medium", 3, 0)
-	r.end(queries.OutcomeLater, r.claim(1)...)
+	r.end(lifecycle.OutcomeLater, r.claim(1)...)
 	r.Expect("0", "SELECT sum(attempts) FROM issues")
 	fixture.Equal(t, r.reason(r.id("medium 1")), "1st in line for a, but a is rate limited until 12:01.")
 	r.expectStarts()
@@ -50,7 +51,7 @@ func TestTryLaterKeepsOrderAndAttempts(t *testing.T) {
 func TestRunNext(t *testing.T) {
 	r := newRig(t)
 	r.Issues(r.shell("a", "{}"), "medium", 60, 0)
-	fixture.Must(r.issues.Do(ctx, fixture.Owner, r.id("medium 50"), issues.RunNext))
+	fixture.Must(r.issues.Do(ctx, fixture.Owner, r.id("medium 50"), lifecycle.RunNext))
 	r.expectStarts(slices.Concat([]string{"medium 50"}, numbered("medium", 1, 49), numbered("medium", 51, 60))...)
 }
 
@@ -59,7 +60,7 @@ func TestBumpKeepsItsAge(t *testing.T) {
 	agent := r.shell("a", "{}")
 	r.Issues(agent, "medium", 1, time.Minute)
 	r.Issues(agent, "high", 1, 0)
-	fixture.Must(r.issues.Do(ctx, fixture.Owner, r.id("medium 1"), issues.Bump))
+	fixture.Must(r.issues.Do(ctx, fixture.Owner, r.id("medium 1"), lifecycle.Bump))
 	r.Expect("00:01:00", "SELECT clock() - ready_at FROM issues WHERE title = 'medium 1'")
 	r.expectStarts("medium 1", "high 1")
 }
@@ -113,7 +114,7 @@ func TestUpNextIsWhatStarts(t *testing.T) {
 			SELECT $1, $2, 'issue ' || n, p::priority, clock() - make_interval(mins => age), CASE WHEN mark % 4 = 1 THEN clock() END,
 				CASE WHEN mark = 0 THEN clock() - make_interval(secs => age) END
 			FROM unnest($3::text[], $4::int[], $5::int[]) WITH ORDINALITY i (p, age, mark, n)`, r.Company, agent,
-			rapid.SliceOfN(rapid.SampledFrom(queries.Texts(issues.Priorities)), n, n).Draw(t, "priorities"),
+			rapid.SliceOfN(rapid.SampledFrom(queries.Texts(priority.All)), n, n).Draw(t, "priorities"),
 			rapid.SliceOfN(rapid.SampledFrom([]int{0, 5, 61, 200}), n, n).Draw(t, "ages"),
 			rapid.SliceOfN(rapid.IntRange(-8, 12), n, n).Draw(t, "marks"))
 		defer r.Exec("DELETE FROM issues")
@@ -124,7 +125,7 @@ func TestUpNextIsWhatStarts(t *testing.T) {
 		fixture.Equal(t, fixture.Must(r.queue.Explain(ctx, fixture.Owner, probe.ID, time.Time.String)).Position, probe.Position)
 		for len(line) > 0 {
 			starts := r.claim(rapid.IntRange(1, 15).Draw(t, "slots"))
-			r.end(queries.OutcomeSucceeded, starts...)
+			r.end(lifecycle.OutcomeSucceeded, starts...)
 			fixture.Equal(t, len(starts) > 0, true)
 			for _, title := range titles(starts) {
 				fixture.Equal(t, title, line[0].Title)
@@ -148,7 +149,7 @@ func TestEstimateComesFromRecentRuns(t *testing.T) {
 	fixture.Equal(t, fixture.Must(r.queue.UpNext(ctx, fixture.Owner, agent, 1))[0].Estimate, nil)
 	starts := r.claim(1)
 	r.Advance(6 * time.Minute)
-	r.end(queries.OutcomeSucceeded, starts...)
+	r.end(lifecycle.OutcomeSucceeded, starts...)
 	r.Exec("INSERT INTO workers VALUES (gen_random_uuid(), 'host', 1, 'nobody', true, 32, 0, 0, 0)")
 	fixture.Equal(t, r.reason(r.id("medium 4")), "3rd in line for reporter, starts in about 12 min.")
 }

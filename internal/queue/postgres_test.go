@@ -12,8 +12,8 @@ import (
 	"docket/internal/fault"
 	"docket/internal/fixture"
 	"docket/internal/input"
+	"docket/internal/lifecycle"
 	"docket/internal/schedules"
-	"docket/queries"
 )
 
 func TestAnOpenTransactionHoldsUpOnlyWhatItTouched(t *testing.T) {
@@ -26,7 +26,7 @@ func TestAnOpenTransactionHoldsUpOnlyWhatItTouched(t *testing.T) {
 	fixture.Must(psql.Exec(ctx, "INSERT INTO issues (company_id, assigned_agent_id, title) VALUES ($1, $2, 'new')", r.Company, agent))
 	fixture.Must(psql.Exec(ctx, "UPDATE issues SET description = 'edited' WHERE number <= 2"))
 	fixture.Must(psql.Exec(ctx, "UPDATE agents SET adapter_config = '{}'; UPDATE companies SET name = 'Renamed'"))
-	r.end(queries.OutcomeSucceeded, running...)
+	r.end(lifecycle.OutcomeSucceeded, running...)
 	r.sweep()
 	fixture.Check(t, depth.New(r.Store).Fold(ctx))
 	fixture.Equal(t, r.work(9), []string{"medium 3", "medium 4"})
@@ -68,7 +68,7 @@ func TestAnOldSnapshotLosesNothingAndItsCostEnds(t *testing.T) {
 	old := r.Begin()
 	fixture.Must(old.Exec(ctx, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM issues"))
 	for range 20 {
-		r.end(queries.OutcomeSucceeded, r.claim(2500)...)
+		r.end(lifecycle.OutcomeSucceeded, r.claim(2500)...)
 	}
 	r.Expect("50000 50000", "SELECT count(DISTINCT issue_id) || ' ' || (SELECT count(*) FROM issues WHERE status = 'done') FROM runs")
 	during := headCost()
@@ -151,7 +151,7 @@ func TestDeletingASchedulerAgent(t *testing.T) {
 	starts := r.claim(2)
 	psql := r.Begin()
 	fixture.Must(psql.Exec(ctx, "DELETE FROM agents"))
-	r.end(queries.OutcomeFailed, starts[0]) // without waiting for psql
+	r.end(lifecycle.OutcomeFailed, starts[0]) // without waiting for psql
 	fixture.Check(t, psql.Commit(ctx))
 	fixture.Equal(t, fixture.Must(r.queue.Revoked(ctx, []uuid.UUID{starts[1].RunID})), []uuid.UUID{starts[1].RunID})
 }

@@ -1,166 +1,135 @@
 package queue
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"docket/internal/access"
+	"docket/internal/adapters"
 	"docket/internal/fault"
 	"docket/internal/input"
-	"docket/queries"
+	"docket/internal/lifecycle"
+	"docket/internal/wire"
+	"docket/internal/words"
 )
 
 // MaxWaitSeconds limits a long poll.
 const MaxWaitSeconds = 300
 
-// Pulled is an issue that a pull agent has claimed.
-type Pulled struct {
-	Issue    *queries.Issue
-	Comments []queries.Comment
-	Run      queries.Run
-}
-
 // Pull claims the next issue of the pull agent that asks, waiting up to the
-// given time for one. It returns nil if there is none. Who asks is looked up
-// before every try.
-func (qu *Queue) Pull(ctx context.Context, who func() (access.Actor, error), waitSeconds int32) (*Pulled, error) {
+// given time for one. Without one, the claim says why. Who asks is looked up
+// before every try, because a long poll can outlast its token.
+func (qu *Queue) Pull(ctx context.Context, who func() (access.Actor, error), waitSeconds int32) (wire.Claim, error) {
 	if err := input.Range("wait_seconds", &waitSeconds, 0, MaxWaitSeconds); err != nil {
-		return nil, err
+		return wire.Claim{}, err
 	}
 	giveUp := time.After(seconds(waitSeconds))
-	var ready <-chan struct{}
+	var worthTrying <-chan struct{}
 	for {
 		actor, err := who()
 		if err != nil {
-			return nil, err
+			return wire.Claim{}, err
 		}
 		if actor.AgentID == nil || actor.RunID != nil {
-			return nil, fault.New(fault.Forbidden, "Only a pull agent's own token can claim. Make one on the agent's page.")
+			return wire.Claim{}, fault.New(fault.Forbidden, "Only a pull agent's own token can claim. Make one on the agent's page.")
 		}
-		if ready == nil && waitSeconds > 0 {
+		// Watching begins before the first try, so that nothing falls between the two.
+		if worthTrying == nil && waitSeconds > 0 {
 			var leave func()
-			ready, leave = qu.watch(*actor.AgentID)
+			worthTrying, leave = qu.lookout.watch(*actor.AgentID)
 			defer leave()
 		}
-		claimed, err := qu.attempt(ctx, claim{puller: actor.AgentID, slots: 1}, (*claim).pull)
-		if err != nil {
-			return nil, err
-		}
-		for _, start := range claimed.Starts {
-			row, err := qu.store.GetRun(ctx, start.RunID)
-			return &Pulled{start.Issue, start.Comments, row.Run}, err
-		}
-		if waitSeconds == 0 {
-			return nil, nil
+		claimed, err := qu.pullOnce(ctx, *actor.AgentID)
+		if err != nil || claimed.Run != nil || waitSeconds == 0 {
+			return claimed, err
 		}
 		select {
+		case <-worthTrying:
 		case <-giveUp:
-			return nil, nil
+			return claimed, nil
 		case <-ctx.Done():
-			return nil, nil
+			return claimed, nil
 		case <-qu.listener.Stopped():
-			return nil, nil
-		case <-time.After(claimed.Again):
-		case <-ready:
+			return claimed, nil
 		}
 	}
 }
 
+func (qu *Queue) pullOnce(ctx context.Context, agent uuid.UUID) (wire.Claim, error) {
+	// The claim is not cut short, so that if the client leaves it is known whether a run was made.
+	uncut := context.WithoutCancel(ctx)
+	c, err := transact(uncut, qu.store, claim{puller: &agent}, func(c *claim) error { return c.pull(uncut) })
+	if err != nil {
+		return wire.Claim{}, err
+	}
+	if len(c.Starts) == 0 {
+		return wire.Claim{Reason: c.refusalSentence()}, nil
+	}
+	start, run := c.Starts[0], c.runs[0]
+	if ctx.Err() != nil {
+		unheard := Ending{RunID: start.RunID, Outcome: lifecycle.OutcomeHandedBack, Error: "The agent stopped waiting just as it was given the issue."}
+		return wire.Claim{}, qu.Report(uncut, Report{Endings: []Ending{unheard}})
+	}
+	return wire.Claim{Issue: start.Issue, Run: &wire.Run{
+		ID:             start.RunID,
+		IssueID:        &run.issue,
+		AgentID:        agent,
+		Attempt:        start.Attempt,
+		StartedAt:      c.now,
+		LeaseExpiresAt: c.leaseEnd(),
+		DeadlineAt:     run.deadline,
+	}}, nil
+}
+
+// pull waits in line for the agent's company, and claims in it.
 func (c *claim) pull(ctx context.Context) error {
-	row, err := c.q.GetAgent(ctx, *c.puller)
+	id := []uuid.UUID{*c.puller}
+	rows, err := c.q.AgentFacts(ctx, id, nil)
 	if err != nil {
 		return err
 	}
-	agent := row.Agent
-	if agent.AdapterType != queries.AdapterTypePull {
+	if len(rows) == 0 {
+		return pgx.ErrNoRows
+	}
+	agent := rows[0]
+	if !adapters.Of(agent.AdapterType).Pulls() {
 		return fault.New(fault.Forbidden, "Docket starts the runs of %s itself. Only a pull agent claims.", agent.Name)
 	}
-	c.Again = time.Hour // the lookout minds what falls due
-	if ready, err := c.q.AgentsWithReady(ctx, []uuid.UUID{agent.ID}); err != nil || len(ready) == 0 {
-		return err
-	}
-	if err := c.q.Together(ctx, func(q *queries.Queries) {
-		_ = q.AwaitCompany(ctx, agent.CompanyID)
-		c.lockCompanies(ctx, q, &agent.CompanyID)
-	}); err != nil {
-		return err
-	}
-	if err := c.run(ctx); err != nil || len(c.Starts) > 0 {
-		return err
-	}
-	if co := c.companies[agent.CompanyID]; co == nil || co.Room > 0 {
-		return nil // a pause or its own limits hold it back
-	}
-	// The company's room is kept for it when its turn comes, so it had better look again soon.
-	c.againIn(200 * time.Millisecond)
-	return c.q.MarkAsking(ctx, agent.ID)
-}
 
-// Renew extends the lease of a pulled run.
-func (qu *Queue) Renew(ctx context.Context, actor access.Actor, id uuid.UUID) (queries.Run, error) {
-	return qu.changeRun(ctx, actor, id, func(q *queries.Queries, run queries.Run) error {
-		if run.AdapterType != queries.AdapterTypePull {
-			return nil // it already lasts until its timeout
-		}
-		return q.RenewPulledRun(ctx, id)
-	})
-}
-
-// Verdict is an agent's own account of how its run ended.
-type Verdict struct {
-	Outcome           queries.Outcome `json:"outcome" required:"true" enum:"succeeded,failed,later" doc:"failed spends an attempt; later spends none and rests the agent."`
-	Output            string          `json:"output" doc:"What the run produced. The first and last 512 KB are kept."`
-	RetryAfterSeconds *int32          `json:"retry_after_seconds" doc:"With later: how long to rest. Default 60."`
-}
-
-// Finish ends a pulled or accepted run. The token, which the caller came with, is masked in its output.
-func (qu *Queue) Finish(ctx context.Context, actor access.Actor, id uuid.UUID, verdict Verdict, token string) (queries.Run, error) {
-	if err := errors.Join(
-		input.Choice("outcome", &verdict.Outcome, queries.OutcomeSucceeded, queries.OutcomeFailed, queries.OutcomeLater),
-		input.Range("retry_after_seconds", verdict.RetryAfterSeconds, 1, 86400),
-	); err != nil {
-		return queries.Run{}, err
-	}
-	return qu.changeRun(ctx, actor, id, func(q *queries.Queries, run queries.Run) error {
-		if run.AdapterType == queries.AdapterTypeShell {
-			return fault.New(fault.Conflict, "A shell run ends when its command exits: 0 for succeeded, 75 for later.")
-		}
-		if err := appendOutput(ctx, q, run, verdict.Output, token); err != nil {
+	if hasReady := agent.Head != ""; hasReady {
+		if err := c.q.AwaitCompany(ctx, agent.CompanyID); err != nil {
 			return err
 		}
-		result := Result{Outcome: verdict.Outcome, RetryAfter: seconds(*cmp.Or(verdict.RetryAfterSeconds, new(int32)))}
-		return end(ctx, q, []Ending{{id, result}}, (*queries.Queries).WakeWorkers)
-	})
+		if err := c.run(ctx, []uuid.UUID{agent.CompanyID}); err != nil {
+			return err
+		}
+	}
+	switch {
+	case len(c.Starts) == 0 && c.lostTurn():
+		return c.q.MarkAsking(ctx, id, id) // so that the room which next falls to it is kept
+	case agent.PolledAt == nil || time.Since(*agent.PolledAt).Abs() > pollNoteInterval:
+		return c.q.MarkAsking(ctx, nil, id)
+	default:
+		return nil
+	}
 }
 
-// changeRun lets a run's own agent, or an owner, change it while it is live.
-func (qu *Queue) changeRun(ctx context.Context, actor access.Actor, id uuid.UUID, change func(*queries.Queries, queries.Run) error) (queries.Run, error) {
-	return queries.Write(ctx, qu.store, func(q *queries.Queries) (queries.Run, error) {
-		row, err := findRun(ctx, q, actor, id)
-		if err != nil {
-			return queries.Run{}, err
-		}
-		own := actor.IsAgent(&row.Run.AgentID) && (actor.RunID == nil || *actor.RunID == id)
-		if !own && !actor.Owner {
-			return queries.Run{}, fault.New(fault.Forbidden, "Only the agent that holds a run can renew or finish it.")
-		}
-		if err := q.LockRun(ctx, id); err != nil {
-			return queries.Run{}, err
-		}
-		if row, err = q.GetRun(ctx, id); err != nil {
-			return queries.Run{}, err
-		}
-		if !row.Live {
-			return queries.Run{}, fault.New(fault.Conflict, "This run is over: it was finished or cancelled, or its lease expired. Stop working on it.")
-		}
-		if err := change(q, row.Run); err != nil {
-			return queries.Run{}, err
-		}
-		row, err = q.GetRun(ctx, id)
-		return row.Run, err
-	})
+// lostTurn reports whether the company's cap is what kept the pull agent from starting.
+func (c *claim) lostTurn() bool {
+	a, admitted := c.agents[*c.puller]
+	return c.refusal.Reason.CompanyFull() || admitted && a.company.turns.Room <= 0
+}
+
+func (c *claim) refusalSentence() string {
+	switch {
+	case c.refusal.Why != "":
+		return "Nothing can start: " + c.refusal.Sentence(words.UTC) + "."
+	case c.lostTurn():
+		return "Nothing can start: the company's remaining room is another agent's turn."
+	default:
+		return "No issue is ready for this agent."
+	}
 }

@@ -1,12 +1,14 @@
 // Package queue owns the life of a run: the claim that starts it, its lease,
 // its output and its end. It also says what starts next, and why an issue waits.
+//
+// Whether an agent may start is for package gate to say, and which issue comes
+// next for package order. This package reads their facts and saves their answers.
 package queue
 
 import (
-	"slices"
+	"time"
 
 	"docket/db"
-	"docket/internal/order"
 	"docket/queries"
 )
 
@@ -14,16 +16,15 @@ import (
 type Queue struct {
 	store    *queries.Store
 	listener *db.Listener
-	lookout  lookout
+	lookout  *lookout
 }
 
 // New returns the queue. The listener wakes agents that wait for work.
 func New(store *queries.Store, listener *db.Listener) *Queue {
-	return &Queue{store: store, listener: listener}
+	store = store.Indexed()
+	return &Queue{store: store, listener: listener, lookout: &lookout{store: store, listener: listener}}
 }
 
-var priorities = queries.AllPriorityValues()
-
-func levelOf(priority queries.Priority) order.Level {
-	return order.Level(slices.Index(priorities, priority))
+func seconds[N int32 | float64](n N) time.Duration {
+	return time.Duration(float64(n) * float64(time.Second))
 }

@@ -3,137 +3,182 @@ package queue
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"docket/internal/access"
+	"docket/internal/adapters"
+	"docket/internal/issues"
 	"docket/internal/order"
+	"docket/internal/priority"
+	"docket/internal/wire"
 	"docket/queries"
 )
 
-// startSchedulers gives what the issues left over to idle agents that run on every tick.
-func (c *claim) startSchedulers(ctx context.Context, round *order.Round) error {
-	var idle []*agent
+// newRun is what the row of a run needs, beyond its adapters.Start.
+type newRun struct {
+	issue    uuid.UUID // nil for a scheduler agent's tick
+	priority priority.Level
+	readyAt  time.Time
+	deadline time.Time
+}
+
+// open adds a run for the agent, and counts it. A scheduler agent's tick has no issue.
+func (c *claim) open(a *contender, issue *order.Issue) {
+	a.snapshot.CountStart()
+	a.started = true
+
+	id := uuid.Must(uuid.NewV7())
+	start := adapters.Start{
+		RunID:     id,
+		CompanyID: a.company.id,
+		AgentID:   a.id,
+		Adapter:   a.adapter,
+		Config:    a.config,
+		Token:     access.NewRunToken(id),
+		Attempt:   1,
+		Key:       id,
+	}
+	run := newRun{readyAt: c.now, deadline: c.now.Add(adapters.Timeout.Duration(a.config))}
+	if issue != nil {
+		start.Attempt += int32(issue.Failures)
+		start.Key = issue.ID
+		run.issue, run.priority, run.readyAt = issue.ID, priority.All[issue.Level], issue.ReadyAt
+	}
+	c.Starts = append(c.Starts, start)
+	c.runs = append(c.runs, run)
+}
+
+// openTicks gives what the issues left over to idle agents that run on every tick.
+func (c *claim) openTicks(ctx context.Context, round *order.Round) error {
+	var idle []*contender
 	for _, a := range c.agents {
-		if c.mine(a) && a.row.RunEveryTick && a.row.Head == "" && a.row.Running == 0 && a.tickStarts == 0 {
+		if a.ours && a.runsEveryTick && !a.hasReady && a.snapshot.Idle() {
 			idle = append(idle, a)
 		}
 	}
-	if err := c.q.Together(ctx, c.lockAgents(ctx, idle)); err != nil {
+	if err := c.lockAgents(ctx, idle); err != nil {
 		return err
 	}
-	slices.SortFunc(idle, func(a, b *agent) int { return cmp.Compare(a.LastTurn, b.LastTurn) })
+	slices.SortFunc(idle, func(a, b *contender) int { return cmp.Compare(a.turns.LastTurn, b.turns.LastTurn) })
 	for _, a := range idle {
-		if !a.locked {
-			c.againIn(heldRetry)
-			continue
-		}
-		if turn, ok := round.Spare(&a.company.Company); ok {
-			a.LastTurn = turn
+		if a.locked && round.TakeSpare(&a.company.turns, &a.turns) {
 			c.open(a, nil)
 		}
 	}
 	return nil
 }
 
-// open adds a run for the agent, and counts it against the tick. A scheduler agent's tick has no issue.
-func (c *claim) open(a *agent, issue *order.Issue) {
-	a.tickStarts++
-	a.company.tickStarts++
-	a.started, a.company.started = true, true
-	if c.puller != nil {
-		c.lease = seconds(min(a.details.LeaseSeconds, a.details.TimeoutSeconds))
+// leaseEnd is when the leases of this claim's runs expire.
+func (c *claim) leaseEnd() time.Time {
+	if c.worker != nil {
+		return c.now.Add(c.worker.Lease)
 	}
-
-	id := uuid.Must(uuid.NewV7())
-	start := Start{
-		RunID: id, CompanyID: a.row.CompanyID, AgentID: a.ID, Attempt: 1, Token: access.NewRunToken(id),
-		Adapter: a.row.AdapterType, Config: a.details.AdapterConfig, Timeout: seconds(a.details.TimeoutSeconds),
-	}
-	issueID, readyAt, priority := uuid.Nil, c.now, ""
-	if issue != nil {
-		issueID, readyAt, priority = issue.ID, issue.ReadyAt, string(priorities[issue.Level])
-		start.Attempt += int32(issue.Failures)
-	}
-	c.Starts = append(c.Starts, start)
-
-	runs := &c.unsaved
-	runs.IDs = append(runs.IDs, id)
-	runs.CompanyIDs = append(runs.CompanyIDs, start.CompanyID)
-	runs.AgentIDs = append(runs.AgentIDs, start.AgentID)
-	runs.IssueIDs = append(runs.IssueIDs, issueID)
-	runs.ReadyAts = append(runs.ReadyAts, readyAt)
-	runs.DeadlineAts = append(runs.DeadlineAts, c.now.Add(start.Timeout))
-	runs.Attempts = append(runs.Attempts, start.Attempt)
-	runs.Priorities = append(runs.Priorities, priority)
-	runs.AdapterTypes = append(runs.AdapterTypes, string(start.Adapter))
-	runs.TokenHashes = append(runs.TokenHashes, access.Hash(start.Token))
+	config := c.agents[*c.puller].config
+	return c.now.Add(min(adapters.PullLease.Duration(config), adapters.Timeout.Duration(config)))
 }
 
-func seconds(n int32) time.Duration { return time.Duration(n) * time.Second }
+// saveRuns inserts the runs that have been opened since it was last called, and gives each start its issue.
+func (c *claim) saveRuns(ctx context.Context) error {
+	starts, runs := c.Starts[c.saved:], c.runs[c.saved:]
+	if len(starts) == 0 {
+		return nil
+	}
+	c.saved = len(c.Starts)
 
-// save writes the new runs and starts their issues. The last save also writes
-// what agents and companies must remember, and commits.
-func (c *claim) save(ctx context.Context, last bool) error {
-	runs := c.unsaved
-	runs.WorkerID, runs.StartedAt, runs.LeaseExpiresAt = c.worker, c.now, c.now.Add(c.lease)
-	c.unsaved = queries.InsertRunsParams{}
-	var states queries.SaveAgentStatesParams
-	if last {
-		states = c.agentStates()
+	// The query takes the runs column by column.
+	columns := queries.StartRunsParams{StartedAt: c.now, LeaseExpiresAt: c.leaseEnd()}
+	if c.worker != nil {
+		columns.WorkerID = &c.worker.ID
+	}
+	byIssue := make(map[uuid.UUID]*adapters.Start, len(starts))
+	for i, start := range starts {
+		run := runs[i]
+		byIssue[run.issue] = &starts[i]
+		columns.IDs = append(columns.IDs, start.RunID)
+		columns.CompanyIDs = append(columns.CompanyIDs, start.CompanyID)
+		columns.AgentIDs = append(columns.AgentIDs, start.AgentID)
+		columns.IssueIDs = append(columns.IssueIDs, run.issue)
+		columns.ReadyAts = append(columns.ReadyAts, run.readyAt)
+		columns.DeadlineAts = append(columns.DeadlineAts, run.deadline)
+		columns.Attempts = append(columns.Attempts, start.Attempt)
+		columns.Priorities = append(columns.Priorities, string(run.priority))
+		columns.AdapterTypes = append(columns.AdapterTypes, string(start.Adapter.Type))
+		columns.TokenHashes = append(columns.TokenHashes, access.Hash(start.Token))
+	}
+	started, err := c.q.StartRuns(ctx, columns)
+	if err != nil {
+		return fmt.Errorf("starting the runs: %w", err)
 	}
 
-	var issues []queries.Issue
-	var comments []queries.Comment
-	err := c.q.Together(ctx, func(q *queries.Queries) {
-		if len(runs.IDs) > 0 {
-			issues, _ = q.StartIssues(ctx, runs.IssueIDs)
-			comments, _ = q.CommentsOf(ctx, runs.IssueIDs)
-			_ = q.InsertRuns(ctx, runs)
+	var withHistory []uuid.UUID
+	for _, row := range started {
+		byIssue[row.Issue.ID].Issue = &wire.Brief{Record: issues.RecordOf(row.Issue), Comments: []wire.Comment{}}
+		if row.HasHistory {
+			withHistory = append(withHistory, row.Issue.ID)
 		}
-		if !last {
-			return
-		}
-		_ = q.SaveAgentStates(ctx, states)
-		for id, co := range c.companies {
-			if co.started {
-				_ = q.SaveCompanyState(ctx, queries.SaveCompanyStateParams{
-					CompanyID: id, Tick: co.tick, TickStarts: co.tickStarts, LastTurn: co.LastTurn, Jumps: int32(co.Jumps),
-				})
-			}
-		}
-		_ = q.Commit(ctx)
-	})
+	}
+	if err := c.addHistory(ctx, withHistory, byIssue); err != nil {
+		return fmt.Errorf("reading the issues' history: %w", err)
+	}
+	return nil
+}
 
-	starts := make(map[uuid.UUID]*Start, len(runs.IDs))
-	for i, id := range runs.IssueIDs {
-		starts[id] = &c.Starts[len(c.Starts)-len(runs.IDs)+i]
+// addHistory gives starts what has happened to their issues before.
+func (c *claim) addHistory(ctx context.Context, ids []uuid.UUID, byIssue map[uuid.UUID]*adapters.Start) error {
+	if len(ids) == 0 {
+		return nil
 	}
-	for i, issue := range issues {
-		starts[issue.ID].Issue = &issues[i]
+	threads, err := issues.LatestComments(ctx, c.q, ids, issues.MaxComments)
+	if err != nil {
+		return err
 	}
-	for _, comment := range comments {
-		start := starts[comment.IssueID]
-		start.Comments = append(start.Comments, comment)
+	for id, thread := range threads {
+		brief := byIssue[id].Issue
+		brief.Comments, brief.CommentsLeftOut = thread.Comments, thread.LeftOut
+	}
+	// The key changes when a run comes to an end of its own, so a run that only repeats an interrupted one keeps it.
+	verdicts, err := c.q.LatestVerdicts(ctx, ids)
+	for _, verdict := range verdicts {
+		byIssue[verdict.IssueID].Key = uuid.NewSHA1(verdict.IssueID, verdict.RunID[:])
 	}
 	return err
 }
 
-func (c *claim) agentStates() (states queries.SaveAgentStatesParams) {
+// saveTurns saves what the agents that started, and their companies, must remember.
+func (c *claim) saveTurns(ctx context.Context) error {
+	if len(c.Starts) == 0 {
+		return nil
+	}
+	var columns queries.SaveTurnsParams
+	companies := make(map[*company]bool)
 	for _, a := range c.agents {
 		if !a.started {
 			continue
 		}
-		states.AgentIDs = append(states.AgentIDs, a.ID)
-		states.Ticks = append(states.Ticks, a.company.tick)
-		states.TickStarts = append(states.TickStarts, a.tickStarts)
-		states.LastTurns = append(states.LastTurns, a.LastTurn)
-		states.LowTurns = append(states.LowTurns, a.Line.Served[order.Low])
-		states.MediumTurns = append(states.MediumTurns, a.Line.Served[order.Medium])
-		states.HighTurns = append(states.HighTurns, a.Line.Served[order.High])
-		states.PassedOver = append(states.PassedOver, int32(a.Line.PassedOver))
+		companies[a.company] = true
+		line := &a.turns.Line
+		columns.AgentIDs = append(columns.AgentIDs, a.id)
+		columns.Ticks = append(columns.Ticks, a.facts.Starts.Tick)
+		columns.TickStarts = append(columns.TickStarts, a.facts.Starts.Count)
+		columns.LastTurns = append(columns.LastTurns, a.turns.LastTurn)
+		columns.LowTurns = append(columns.LowTurns, line.Served[order.Low])
+		columns.MediumTurns = append(columns.MediumTurns, line.Served[order.Medium])
+		columns.HighTurns = append(columns.HighTurns, line.Served[order.High])
+		columns.PassedOver = append(columns.PassedOver, int32(line.PassedOver))
 	}
-	return states
+	for company := range companies {
+		columns.CompanyIDs = append(columns.CompanyIDs, company.id)
+		columns.CompanyTicks = append(columns.CompanyTicks, company.facts.Starts.Tick)
+		columns.CompanyTickStarts = append(columns.CompanyTickStarts, company.facts.Starts.Count)
+		columns.CompanyLastTurns = append(columns.CompanyLastTurns, company.turns.LastTurn)
+		columns.CompanyJumps = append(columns.CompanyJumps, int32(company.turns.Jumps))
+	}
+	if err := c.q.SaveTurns(ctx, columns); err != nil {
+		return fmt.Errorf("saving the turns: %w", err)
+	}
+	return nil
 }

@@ -8,14 +8,11 @@ import (
 
 	"docket/internal/access"
 	"docket/internal/agents"
-	"docket/internal/companies"
+	"docket/internal/gate"
 	"docket/internal/issues"
 	"docket/internal/order"
 	"docket/queries"
 )
-
-// MaxPosition is how far down a line positions are worked out.
-const MaxPosition = 1000
 
 // Upcoming is an issue in an agent's line.
 type Upcoming struct {
@@ -26,15 +23,21 @@ type Upcoming struct {
 	Estimate *time.Time
 }
 
-// UpNext returns the agent's next issues, in the order in which they will
-// start if nothing changes.
+// UpNext returns the agent's next issues, in the order in which they will start if nothing changes.
 func (qu *Queue) UpNext(ctx context.Context, actor access.Actor, agentID uuid.UUID, limit int) ([]Upcoming, error) {
 	return queries.ReadNow(ctx, qu.store, func(q *queries.Queries) ([]Upcoming, error) {
-		view, err := lookAt(ctx, q, actor, agentID)
+		if _, err := agents.Find(ctx, q, actor, access.Read, agentID); err != nil {
+			return nil, err
+		}
+		outlook, err := readOutlook(ctx, q, agentID)
 		if err != nil {
 			return nil, err
 		}
-		picks, err := view.replay(ctx, q, limit)
+		picks, err := outlook.nextIssues(ctx, q, limit)
+		if err != nil {
+			return nil, err
+		}
+		starts, err := outlook.startTimes(ctx, q, len(picks))
 		if err != nil {
 			return nil, err
 		}
@@ -45,79 +48,25 @@ func (qu *Queue) UpNext(ctx context.Context, actor access.Actor, agentID uuid.UU
 		headings, err := issues.HeadingsByID(ctx, q, ids)
 		upcoming := make([]Upcoming, len(headings))
 		for i, heading := range headings {
-			upcoming[i] = Upcoming{heading, i + 1, picks[i].Reason, view.estimate(i)}
+			upcoming[i] = Upcoming{Heading: heading, Position: i + 1, Reason: picks[i].Reason}
+			if i < len(starts) {
+				upcoming[i].Estimate = &starts[i]
+			}
 		}
 		return upcoming, err
 	})
 }
 
-// outlook is what bears on when an agent's issues start.
-type outlook struct {
-	agent   agents.Agent
-	company companies.Company
-	pace    queries.AgentPaceRow
-}
-
-func lookAt(ctx context.Context, q *queries.Queries, actor access.Actor, agentID uuid.UUID) (view outlook, err error) {
-	if view.agent, err = agents.Find(ctx, q, actor, access.Read, agentID); err != nil {
-		return view, err
-	}
-	if view.company, err = companies.Find(ctx, q, actor, access.Read, view.agent.CompanyID); err != nil {
-		return view, err
-	}
-	view.pace, err = q.AgentPace(ctx, agentID)
-	return view, err
-}
-
-// replay runs the claim's own choice on a snapshot.
-func (o outlook) replay(ctx context.Context, q *queries.Queries, n int) ([]order.Pick, error) {
-	state := o.agent.State
-	line := order.Line{
-		Served:     [order.Levels]int64{state.LowTurn, state.MediumTurn, state.HighTurn},
-		PassedOver: int(state.PassedOver),
-		Probing:    state.Failures >= failuresBeforeRest,
-	}
-	err := lineReader{q: q}.fill(ctx, []lineRequest{{
-		agent: o.agent.ID, line: &line, starts: n, hasPins: true, cutoff: starvationCutoff(o.company.Company, o.agent.Now),
-	}})
-	return line.Replay(n), err
-}
-
-// estimate is when the issue with so many ahead of it should start, by the
-// agent's recent run times and its limits.
-func (o outlook) estimate(ahead int) *time.Time {
-	from, ok := o.awakeAt()
-	if !ok || o.pace.MeanRunSeconds == 0 {
-		return nil
-	}
-	places, perTick := o.agent.MaxConcurrentRuns, issuesPerTick(o.company.Company, o.agent.MaxIssuesPerTick)
-	if limit := o.company.CompanyConcurrentRuns; limit != nil {
-		places = min(places, *limit)
-	}
-	if limit := o.company.CompanyIssuesPerTick; limit != nil {
-		perTick = min(perTick, *limit)
-	}
-	waves := (ahead + int(o.pace.Running)) / int(places)
-	byRuns := float64(waves)*o.pace.MeanRunSeconds - min(o.pace.OldestRunSeconds, o.pace.MeanRunSeconds)
-
-	interval, spent := int64(o.company.TickIntervalMS), 0
-	tick := from.UnixMilli() / interval * interval
-	if o.agent.State.Tick == tick {
-		spent = int(o.agent.State.TickStarts)
-	}
-	byTicks := time.UnixMilli(tick + int64((ahead+spent)/int(perTick))*interval).Sub(from)
-	return new(from.Add(max(time.Duration(byRuns*float64(time.Second)), byTicks, 0)))
-}
-
-// awakeAt is when no pause or rest holds the agent back any more, if that is known.
-func (o outlook) awakeAt() (time.Time, bool) {
-	at := o.agent.Now
-	for _, pause := range []companies.Pause{o.company.Pause, o.agent.Pause(), o.agent.Rest()} {
-		if pause.On && pause.Until == nil {
-			return at, false
-		} else if pause.On && pause.Until.After(at) {
-			at = *pause.Until
+// Gates says of each agent whether it could start an issue now, and if not, why. Those that the actor cannot read are left out.
+func (qu *Queue) Gates(ctx context.Context, actor access.Actor, agentIDs ...uuid.UUID) (map[uuid.UUID]gate.Decision, error) {
+	return queries.Read(ctx, qu.store, func(q *queries.Queries) (map[uuid.UUID]gate.Decision, error) {
+		outlooks, err := readOutlooks(ctx, q, agentIDs)
+		decisions := make(map[uuid.UUID]gate.Decision, len(outlooks))
+		for _, outlook := range outlooks {
+			if actor.Can(access.Read, outlook.agent.company.id) {
+				decisions[outlook.agent.id] = outlook.decision()
+			}
 		}
-	}
-	return at, true
+		return decisions, err
+	})
 }

@@ -1,5 +1,4 @@
-// Package recurrence owns cron rules: when they fire in a time zone, and how
-// they read in plain words.
+// Package recurrence owns the rules of schedules: when they fire in a time zone, and how they read in plain words.
 package recurrence
 
 import (
@@ -14,90 +13,137 @@ import (
 	"docket/internal/fault"
 	"docket/internal/input"
 	"docket/internal/wallclock"
-	"docket/internal/words"
 )
 
-// Rule is a five-field cron rule in a time zone.
-type Rule struct {
-	// Cron is the rule as it is stored.
+// Spec is a rule as it is sent and stored.
+type Spec struct {
+	// Cron is five fields, a name such as @daily, or an interval such as "@every 90m".
 	Cron string
-	Zone *time.Location
-	// spec only walks wall times, as if in UTC. The clock changes are handled here.
-	spec *cron.SpecSchedule
+	// Every keeps the cron fields to every Nth day, week or month. It may be empty.
+	Every    string
+	Timezone string
+	// Start is what Every and an interval count from. Without one they count
+	// from Made: an interval at once, and Every from the first occurrence after it.
+	Start *time.Time
+	Made  time.Time
 }
 
-var descriptors = map[string]string{
-	"@YEARLY": "0 0 1 1 *", "@ANNUALLY": "0 0 1 1 *", "@MONTHLY": "0 0 1 * *", "@WEEKLY": "0 0 * * 0",
-	"@DAILY": "0 0 * * *", "@MIDNIGHT": "0 0 * * *", "@HOURLY": "0 * * * *",
+// Rule is a rule that has been read.
+type Rule struct {
+	// Cron and Every are in the spelling that is stored.
+	Cron, Every string
+	Zone        *time.Location
+
+	// A rule has either fields or an interval.
+	// The fields only walk wall times, as if in UTC. The clock changes are handled here.
+	fields   *cron.SpecSchedule
+	bothDays bool // the day of the month and the weekday must both match
+	stride   stride
+	interval time.Duration
+	origin   time.Time // of the interval
 }
 
-var (
-	spacedComma = regexp.MustCompile(`\s*,\s*`)
-	lastWeekday = regexp.MustCompile(`([0-7]|[A-Z]{3})L\b`)
-)
+var spacedComma = regexp.MustCompile(`\s*,\s*`)
 
-// searchYears covers the rarest date there is: a given fifth weekday of February.
-const searchYears = 41
+// Parse reads a rule.
+func Parse(spec Spec) (Rule, error) {
+	zone, zoneErr := wallclock.Zone(spec.Timezone)
+	stride, strideErr := parseStride(spec.Every)
+	text := strings.Join(strings.Fields(spacedComma.ReplaceAllString(input.Trim(spec.Cron), ",")), " ")
+	rule := Rule{Cron: text, Every: stride.String(), Zone: zone}
 
-// Parse reads a rule and its zone.
-func Parse(text, zoneName string) (Rule, error) {
-	zone, zoneErr := wallclock.Zone(zoneName)
-	text = strings.Join(strings.Fields(spacedComma.ReplaceAllString(input.Trim(text), ",")), " ")
-	spec, err := parseSpec(text)
-	return Rule{Cron: text, Zone: zone, spec: spec}, errors.Join(err, zoneErr)
+	var cronErr error
+	if length, isInterval := strings.CutPrefix(strings.ToLower(text), "@every"); isInterval {
+		rule.interval, cronErr = parseInterval(length, stride)
+	} else {
+		rule.fields, rule.bothDays, cronErr = parseFields(text)
+	}
+	if err := errors.Join(cronErr, strideErr, zoneErr); err != nil {
+		return Rule{}, err
+	}
+
+	rule.origin = spec.Made.Truncate(time.Minute)
+	if spec.Start != nil {
+		rule.origin = *spec.Start
+	}
+	if stride.n <= 1 {
+		return rule, nil
+	}
+	first := rule.origin
+	if spec.Start == nil {
+		first = rule.next(spec.Made)
+	}
+	rule.stride = stride.from(wallclock.Of(first, zone))
+	if rule.next(first.Add(-time.Microsecond)).IsZero() {
+		return Rule{}, fault.Field("every", "Counted from the start, the rule fires in none of those %ss. Change the start, the rule or the count.", stride.unit)
+	}
+	return rule, nil
 }
 
-func parseSpec(text string) (*cron.SpecSchedule, error) {
-	upper := strings.ToUpper(text)
-	if expanded, ok := descriptors[upper]; ok {
-		upper = expanded
+func parseInterval(length string, stride stride) (time.Duration, error) {
+	interval, ok := input.Duration(length)
+	switch {
+	case !ok || interval < time.Minute || interval > 366*input.Day || interval%time.Second != 0:
+		return 0, fault.Field("cron", `An interval is from a minute to a year, as in "@every 90m" or "@every 36h".`)
+	case stride.n > 1:
+		return 0, fault.Field("every", "A rule that is an interval cannot also be kept to every few %ss. Give one or the other.", stride.unit)
 	}
-	fields := strings.Fields(upper)
-	if len(fields) != 5 || len(text) > 500 || strings.Contains(text, "=") {
-		return nil, fault.Field("cron", `A cron rule has five fields (minute, hour, day of month, month, weekday), as in "0 9 * * 1-5", or is a name such as @daily.`)
-	}
-	fields[4] = lastWeekday.ReplaceAllString(fields[4], "$1#L")
-	parser := cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Extended | cron.DowOrDom).WithMaxSearchYears(searchYears)
-
-	// Trying each field alone lets the message name the one at fault.
-	schedule, err := parser.Parse(strings.Join(fields, " "))
-	for i := 0; err != nil && i < len(fields); i++ {
-		alone := []string{"*", "*", "*", "*", "*"}
-		alone[i] = fields[i]
-		if _, fieldErr := parser.Parse(strings.Join(alone, " ")); fieldErr != nil {
-			return nil, fault.Field("cron", "%q is not a valid %s.", words.Excerpt(fields[i]),
-				[]string{"minute (0 to 59)", "hour (0 to 23)", "day of the month (1 to 31, or L)", "month (1 to 12, or a name)", "weekday (0 to 7, or a name)"}[i])
-		}
-	}
-	spec, ok := schedule.(*cron.SpecSchedule)
-	if err != nil || !ok {
-		return nil, fault.Field("cron", "This is not a cron rule.")
-	}
-	spec.Location = time.UTC
-	if spec.Next(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
-		return nil, fault.Field("cron", "This rule never fires: none of its months has that day. Change the day or the month.")
-	}
-	return spec, nil
+	return interval, nil
 }
 
 // After yields the rule's occurrences after the given time, in order.
 func (r Rule) After(at time.Time) iter.Seq[time.Time] {
-	next := r.nextOnTheWall
-	if len(members(r.spec.Hour, 0, 23)) == 24 {
-		next = r.nextInRealTime
-	}
 	return func(yield func(time.Time) bool) {
-		for t := next(at); !t.IsZero() && t.Year() < 9999 && yield(t); {
-			t = next(t)
+		next := r.next(at)
+		for !next.IsZero() && next.Year() < 9999 && yield(next) {
+			next = r.next(next)
 		}
 	}
+}
+
+// FollowsTheWall reports whether an occurrence is a time on the wall, such as 09:00.
+// Otherwise the rule follows real time, and does not mind what the clocks show.
+func (r Rule) FollowsTheWall() bool {
+	const allHours = 1<<24 - 1
+	return r.fields != nil && r.fields.Hour&allHours != allHours
+}
+
+// next returns the first occurrence after a time, or zero if there is none.
+func (r Rule) next(after time.Time) time.Time {
+	if r.fields == nil {
+		return r.nextInterval(after)
+	}
+	// The weekdays and the leap years come round within this many strides.
+	const mostStrides = 500
+	for range mostStrides {
+		next := r.nextInRealTime
+		if r.FollowsTheWall() {
+			next = r.nextOnTheWall
+		}
+		at := next(after)
+		if at.IsZero() || r.stride.includes(wallclock.Of(at, r.Zone)) {
+			return at
+		}
+		after = wallclock.Instant(r.stride.next(wallclock.Of(at, r.Zone)), r.Zone).Add(-time.Microsecond)
+	}
+	return time.Time{}
+}
+
+func (r Rule) nextInterval(after time.Time) time.Time {
+	if after.Before(r.origin) {
+		return r.origin.UTC()
+	}
+	// In seconds, because a Duration holds only 292 years.
+	length := int64(r.interval / time.Second)
+	passed := (after.Add(-time.Duration(r.origin.Nanosecond())).Unix() - r.origin.Unix()) / length
+	return time.Unix(r.origin.Unix()+(passed+1)*length, int64(r.origin.Nanosecond())).UTC()
 }
 
 // nextOnTheWall fires each wall time once. A skipped time moves later and can
 // overtake those after it, so the search looks a clock change's width both ways.
 func (r Rule) nextOnTheWall(after time.Time) (next time.Time) {
 	least, _ := r.offsetsNear(after)
-	for wall := r.spec.Next(after.UTC().Add(least)); !wall.IsZero(); wall = r.spec.Next(wall) {
+	for wall := r.fields.Next(after.UTC().Add(least)); !wall.IsZero(); wall = r.fields.Next(wall) {
 		if at := wallclock.Instant(wall, r.Zone); at.After(after) && (next.IsZero() || at.Before(next)) {
 			next = at
 		}
@@ -109,7 +155,7 @@ func (r Rule) nextOnTheWall(after time.Time) (next time.Time) {
 }
 
 func (r Rule) offsetsNear(at time.Time) (least, most time.Duration) {
-	before, after := wallclock.Offset(at.Add(-24*time.Hour), r.Zone), wallclock.Offset(at.Add(24*time.Hour), r.Zone)
+	before, after := wallclock.Offset(at.Add(-input.Day), r.Zone), wallclock.Offset(at.Add(input.Day), r.Zone)
 	return min(before, after), max(before, after)
 }
 
@@ -118,27 +164,31 @@ func (r Rule) offsetsNear(at time.Time) (least, most time.Duration) {
 func (r Rule) nextInRealTime(after time.Time) time.Time {
 	for from := after.Truncate(time.Second).Add(time.Second); ; {
 		offset := wallclock.Offset(from, r.Zone)
-		wall := r.spec.Next(from.UTC().Add(offset - time.Second))
+		wall := r.fields.Next(from.UTC().Add(offset - time.Second))
+		if wall.IsZero() {
+			return wall
+		}
 		_, end := from.In(r.Zone).ZoneBounds()
 		if !end.IsZero() && !end.After(from) {
 			end = from.Add(time.Hour) // Go ends the last stretch of a leap year a day early
 		}
-		if wall.IsZero() {
-			return wall
-		} else if at := wall.Add(-offset); end.IsZero() || at.Before(end) {
+		if at := wall.Add(-offset); end.IsZero() || at.Before(end) {
 			return at
 		}
 		from = end
 	}
 }
 
-// members lists the values of a field.
-func members(bits uint64, least, most int) []int {
-	var values []int
-	for value := least; value <= most; value++ {
-		if bits&(1<<value) != 0 {
-			values = append(values, value)
-		}
+// Period returns the stretch of the calendar in which the rule comes round.
+func (r Rule) Period() Period {
+	switch {
+	case r.fields == nil:
+		return Day
+	case r.fields.Dom&unrestricted == 0 || len(r.fields.DowConstraints) > 0:
+		return Month
+	case r.fields.Dow&unrestricted == 0:
+		return Week
+	default:
+		return Day
 	}
-	return values
 }

@@ -13,8 +13,11 @@ import (
 
 // Sentence reads the rule back, as in "Every weekday at 09:00".
 func (r Rule) Sentence() string {
+	if r.fields == nil {
+		return words.Capital(intervalInWords(r.interval))
+	}
 	times, fixed := r.times()
-	days := r.days()
+	days := r.stride.inWords(r.days())
 	switch {
 	case fixed:
 		return words.Capital(days) + " " + times
@@ -27,12 +30,15 @@ func (r Rule) Sentence() string {
 
 // Warning says what may surprise about the rule, if anything does.
 func (r Rule) Warning() string {
-	days := members(r.spec.Dom, 1, 31)
-	if len(days) == 0 || len(days) > 15 || len(r.spec.DomConstraints) > 0 {
+	if r.fields == nil {
+		return ""
+	}
+	days := members(r.fields.Dom, 1, 31)
+	if len(days) == 0 || len(days) > 15 || len(r.fields.DomConstraints) > 0 {
 		return ""
 	}
 	last := slices.Max(days)
-	for _, month := range members(r.spec.Month, 1, 12) {
+	for _, month := range members(r.fields.Month, 1, 12) {
 		if time.Date(2001, time.Month(month)+1, 0, 0, 0, 0, 0, time.UTC).Day() < last {
 			return fmt.Sprintf("Months with no %s are skipped. For the end of every month choose the last day (L in cron).", words.Ordinal(last))
 		}
@@ -42,7 +48,7 @@ func (r Rule) Warning() string {
 
 // times words the minutes and hours, and reports whether they are a few fixed times.
 func (r Rule) times() (text string, fixed bool) {
-	minutes, hours := members(r.spec.Minute, 0, 59), members(r.spec.Hour, 0, 23)
+	minutes, hours := members(r.fields.Minute, 0, 59), members(r.fields.Hour, 0, 23)
 	hourStep := step(hours, 24)
 	if len(minutes)*len(hours) <= 6 && (hourStep == 0 || len(hours) < 4) {
 		var times []string
@@ -69,6 +75,38 @@ func (r Rule) times() (text string, fixed bool) {
 		return fmt.Sprintf("%s from %02d:%02d to %02d:%02d", text, hours[0], minutes[0], hours[len(hours)-1], minutes[len(minutes)-1]), false
 	default:
 		return strings.TrimPrefix(text, "every hour ") + " in the hours " + listOf(hours, func(h int) string { return fmt.Sprintf("%02d", h) }), false
+	}
+}
+
+func intervalInWords(interval time.Duration) string {
+	switch {
+	case interval%time.Hour == 0:
+		return every(int(interval/time.Hour), "hour")
+	case interval%time.Minute == 0:
+		return every(int(interval/time.Minute), "minute")
+	default:
+		return every(int(interval/time.Second), "second")
+	}
+}
+
+// inWords adds the stride to the words for a rule's days: "every Friday" becomes "every other Friday".
+func (s stride) inWords(days string) string {
+	if s.n <= 1 {
+		return days
+	}
+	nth := "every " + words.Ordinal(s.n) + " "
+	if s.n == 2 {
+		nth = "every other "
+	}
+	unit := string(s.unit)
+	oneWeekday, _ := strings.CutPrefix(days, "every ")
+	switch {
+	case strings.HasSuffix(days, "every "+unit):
+		return strings.TrimSuffix(days, "every "+unit) + nth + unit
+	case s.unit == Week && !strings.Contains(oneWeekday, " ") && strings.ToLower(oneWeekday) != oneWeekday:
+		return nth + oneWeekday
+	default:
+		return days + " of " + nth + unit
 	}
 }
 
@@ -103,7 +141,8 @@ func runs(values []int, word func(int) string) []string {
 			end++
 		}
 		if end-i >= 3 {
-			items, i = append(items, word(values[i])+" to "+word(values[end])), end
+			items = append(items, word(values[i])+" to "+word(values[end]))
+			i = end
 		} else {
 			items = append(items, word(values[i]))
 		}
@@ -114,8 +153,7 @@ func runs(values []int, word func(int) string) []string {
 func weekdayName(day int) string { return time.Weekday(day % 7).String() }
 
 func (r Rule) days() string {
-	const star = 1 << 63
-	months := members(r.spec.Month, 1, 12)
+	months := members(r.fields.Month, 1, 12)
 	of, in := "every month", ""
 	if len(months) < 12 {
 		of = listOf(months, func(m int) string { return time.Month(m).String() })
@@ -124,13 +162,15 @@ func (r Rule) days() string {
 
 	var weekdays []int
 	for day := 1; day <= 7; day++ {
-		if r.spec.Dow&(1<<(day%7)) != 0 {
+		if r.fields.Dow&(1<<(day%7)) != 0 {
 			weekdays = append(weekdays, day)
 		}
 	}
-	dates := members(r.spec.Dom, 1, 31)
-	anyDate, anyWeekday := r.spec.Dom&star != 0, r.spec.Dow&star != 0
-	if anyDate && anyWeekday || !anyDate && len(dates) == 31 && anyWeekday || !anyWeekday && len(weekdays) == 7 {
+	dates := members(r.fields.Dom, 1, 31)
+	anyDate, anyWeekday := r.fields.Dom&unrestricted != 0, r.fields.Dow&unrestricted != 0
+	everyDate, everyWeekday := anyDate || len(dates) == 31, anyWeekday || len(weekdays) == 7
+	eitherIsAll := !r.bothDays && !anyDate && !anyWeekday && (everyDate || everyWeekday)
+	if everyDate && everyWeekday || eitherIsAll {
 		return "every day" + in
 	}
 
@@ -141,7 +181,7 @@ func (r Rule) days() string {
 	if len(monthly) > 0 {
 		ways = append(ways, "on the "+words.List(monthly, "and")+" of "+of)
 	}
-	for _, nth := range r.spec.DowConstraints {
+	for _, nth := range r.fields.DowConstraints {
 		which := "last"
 		if nth.N > 0 {
 			which = words.Ordinal(nth.N)
@@ -153,12 +193,15 @@ func (r Rule) days() string {
 	} else if !anyWeekday && len(weekdays) > 0 {
 		ways = append(ways, "every "+listOf(weekdays, weekdayName)+in)
 	}
+	if r.bothDays && len(monthly) > 0 && len(ways) > 1 {
+		return strings.Join(ways[1:], " or ") + " that falls" + strings.TrimSuffix(" "+ways[0], in) + in
+	}
 	return strings.Join(ways, " or ")
 }
 
 func (r Rule) specialDates() []string {
 	var dates []string
-	for _, special := range r.spec.DomConstraints {
+	for _, special := range r.fields.DomConstraints {
 		switch special.Type {
 		case cron.DomLast:
 			dates = append(dates, "last day")

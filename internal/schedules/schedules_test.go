@@ -15,8 +15,8 @@ import (
 	"docket/internal/fault"
 	"docket/internal/fixture"
 	"docket/internal/input"
+	"docket/internal/recurrence"
 	"docket/internal/schedules"
-	"docket/queries"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -60,7 +60,7 @@ const (
 )
 
 func TestCatchUp(t *testing.T) {
-	for catchUp, want := range map[queries.CatchUp][2]string{
+	for catchUp, want := range map[recurrence.CatchUp][2]string{
 		"none": {"", "5"}, "latest": {"At 14:00", "4"}, "all": {"At 10:00, At 11:00, At 12:00, At 13:00, At 14:00", "0"},
 	} {
 		t.Run(string(catchUp), func(t *testing.T) {
@@ -76,7 +76,7 @@ func TestCatchUp(t *testing.T) {
 
 func TestCatchUpStopsAtAThousand(t *testing.T) {
 	r, change := newRig(t), every("* * * * *")
-	change.CatchUp = input.Some(queries.CatchUpAll)
+	change.CatchUp = input.Some(recurrence.CatchUpAll)
 	r.create(change)
 	r.fireAt("2027-03-02T09:30:00Z")
 	r.Expect("1000 2027-03-02 09:30:00+00", "SELECT count(*) || ' ' || max(due_at) FROM issues")
@@ -85,7 +85,7 @@ func TestCatchUpStopsAtAThousand(t *testing.T) {
 
 func TestOverlapSkipsAndASkipCanBeMadeByHand(t *testing.T) {
 	r, change := newRig(t), every("@hourly")
-	change.Overlap = input.Some(queries.OverlapSkip)
+	change.Overlap = input.Some(recurrence.OverlapSkip)
 	saved := r.create(change)
 	for hour := 10; hour < 20; hour++ {
 		r.fireAt(fmt.Sprintf("2027-03-01T%d:00:00Z", hour))
@@ -112,7 +112,7 @@ func TestABrokenScheduleHoldsUpNoOther(t *testing.T) {
 
 func TestOneIssueWhateverTheWorkers(t *testing.T) {
 	r, change := newRig(t), every("@hourly")
-	change.CatchUp = input.Some(queries.CatchUpNone)
+	change.CatchUp = input.Some(recurrence.CatchUpNone)
 	r.create(change)
 	r.fireAt("2027-03-01T09:59:57Z")
 	r.SetClock("2027-03-01T10:00:01Z")
@@ -183,7 +183,7 @@ func TestEditingTreatsSeededIssues(t *testing.T) {
 
 func TestAPauseSkipsAndAnEndEnds(t *testing.T) {
 	r, change := newRig(t), every("@hourly")
-	change.EndsAt, change.CatchUp = input.Some(new(fixture.Time("2027-03-01T13:00:00Z"))), input.Some(queries.CatchUpAll)
+	change.EndsAt, change.CatchUp = input.Some(new(fixture.Time("2027-03-01T13:00:00Z"))), input.Some(recurrence.CatchUpAll)
 	id := r.create(change).ID
 	fixture.Must(r.Update(ctx, fixture.Owner, id, schedules.Change{Paused: input.Some(true)}))
 	r.fireAt("2027-03-01T11:30:00Z")

@@ -1,113 +1,144 @@
 package schedules
 
 import (
-	"cmp"
-	"context"
-	"errors"
+	"crypto/md5"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
-	"docket/internal/access"
+	"docket/internal/events"
 	"docket/internal/fault"
-	"docket/internal/input"
-	"docket/internal/issues"
-	"docket/internal/words"
+	"docket/internal/wire"
 	"docket/queries"
 )
 
-// Treatment is what a change to a schedule does to its seeded issues that have not started.
-type Treatment string
+// StepKind is what saving a schedule does to one issue.
+type StepKind string
 
-// The treatments.
+// The kinds of step.
 const (
-	Keep   Treatment = "keep"
-	Update Treatment = "update"
-	Cancel Treatment = "cancel"
+	Created   StepKind = "created"
+	Moved     StepKind = "moved"     // to another time, and perhaps rewritten too
+	Rewritten StepKind = "rewritten" // at the same time
+	Unchanged StepKind = "unchanged"
+	Cancelled StepKind = "cancelled"
 )
 
-func (t *Treatment) clean(allowed ...Treatment) error {
-	*t = cmp.Or(*t, Keep)
-	return input.Choice("seeded", t, allowed...)
+// Step is what saving a schedule does to one issue, and how the issue is afterwards.
+type Step struct {
+	Kind   StepKind
+	Number int64 // zero for one that is yet to be created
+	Title  string
+	At     time.Time
+
+	issue uuid.UUID
+	// from and to are its occurrence before and after. At differs if a person has put the issue off.
+	from, to time.Time
+	rewrite  queries.RewriteSeededIssueParams
 }
 
-// CountSeeded counts a schedule's seeded issues that have not started.
-func (s *Service) CountSeeded(ctx context.Context, actor access.Actor, id uuid.UUID) (int, error) {
-	return queries.Read(ctx, s.store, func(q *queries.Queries) (int, error) {
-		if _, err := find(ctx, q, actor, access.Read, id); err != nil {
-			return 0, err
-		}
-		seeded, err := q.SeededIssues(ctx, id)
-		return len(seeded), err
-	})
-}
-
-// treatSeeded cancels the seeded issues, or brings them in line with the plan:
-// those that its rule still has are rewritten, and the rest move to its new times.
-func (p plan) treatSeeded(ctx context.Context, q *queries.Queries, actor access.Actor, treatment Treatment, before Schedule, now time.Time) (effect Effect, err error) {
-	if err := treatment.clean(Keep, Update, Cancel); err != nil || treatment == Keep {
-		return effect, err
+// treatSeeded plans what becomes of the seeded issues that are waiting.
+func (p *plan) treatSeeded(treatment wire.Treatment, waiting []queries.SeededIssuesRow, logged []queries.Occurrence) error {
+	if treatment == wire.UpdateSeeded && len(waiting)*len(p.after.Description) > maxSeedBytes {
+		return fault.Field("seeded", "With this description that is more than 64 MB of issues to update. Leave them, or cancel them.")
 	}
-	seeded, err := q.SeededIssues(ctx, p.ID)
-	if err != nil || len(seeded) == 0 {
-		return effect, err
-	}
-	if err := q.ActAs(ctx, actor.Name); err != nil {
-		return effect, err
-	}
-
-	retimed := treatment == Update && !p.sameTiming(before)
-	var times []time.Time
-	if retimed {
-		if times, err = p.retime(seeded[len(seeded)-1].At, now); err != nil {
-			return effect, err
-		}
-	}
-	wanted := make(map[int64]bool, len(times))
-	for _, at := range times {
-		wanted[at.UnixMicro()] = true
-	}
-
-	var rewrites []queries.RetitleIssueParams
-	var cancelled []uuid.UUID
-	var freed []time.Time
-	for _, issue := range seeded {
-		if treatment == Cancel || retimed && issue.At.After(now) && !wanted[issue.At.UnixMicro()] {
-			cancelled, freed = append(cancelled, issue.ID), append(freed, issue.At)
-			continue
-		}
-		draft, err := p.draft(issue.At, p.rule.Zone)
-		if err != nil {
-			return effect, err
-		}
-		rewrites = append(rewrites, queries.RetitleIssueParams{
-			ID: issue.ID, Title: draft.Title, Description: draft.Description, Priority: draft.Priority, AssignedAgentID: draft.AssignedAgentID,
-		})
-	}
-	q.RetitleIssue(ctx, rewrites).Exec(func(_ int, rowErr error) { err = cmp.Or(err, rowErr) })
+	old, err := p.before.timetable()
 	if err != nil {
-		return effect, err
+		old = p.after // a new schedule, or one that SQL broke: there is no old timing to go by
+		old.Schedule = p.before
 	}
-	// The cancelled occurrences are freed, so that they can be seeded afresh.
-	if err := errors.Join(q.CancelWaitingIssues(ctx, cancelled), q.DeleteOccurrences(ctx, p.ID, freed)); err != nil {
-		return effect, err
+	retimed := p.before.ID != uuid.Nil && !p.after.sameTiming(p.before)
+
+	// An issue whose time has come stays where it is. A cancelled occurrence is freed, so that it can be seeded afresh.
+	var leaving []time.Time
+	for _, issue := range waiting {
+		if treatment == wire.CancelSeeded || treatment == wire.UpdateSeeded && retimed && issue.At.After(p.now) {
+			leaving = append(leaving, issue.At)
+		}
 	}
-	effect, err = p.create(ctx, q, actor.Name, times)
-	return Effect{Created: effect.Created, Updated: len(rewrites), Cancelled: len(cancelled)}, err
+	staying := slices.DeleteFunc(slices.Clone(logged), func(o queries.Occurrence) bool {
+		_, leaves := slices.BinarySearchFunc(leaving, o.At, time.Time.Compare)
+		return leaves
+	})
+	p.ledger = newLedger(p.after, staying)
+	var newTimes []time.Time
+	if retimed {
+		pairing := newPairing(old, p.after)
+		p.markSpent(pairing, staying)
+		if treatment == wire.UpdateSeeded {
+			newTimes = p.newTimes(pairing, leaving)
+		}
+	}
+
+	for _, issue := range waiting {
+		step := Step{Kind: Unchanged, Number: issue.Number, Title: issue.Title, At: issue.At, issue: issue.ID, from: issue.At, to: issue.At}
+		place, leaves := slices.BinarySearchFunc(leaving, issue.At, time.Time.Compare)
+		if leaves && place < len(newTimes) {
+			step.to = newTimes[place]
+			p.ledger.add(step.to)
+		}
+		switch {
+		case leaves && place >= len(newTimes):
+			step.Kind = Cancelled
+		case treatment == wire.UpdateSeeded:
+			if err := step.follow(issue, old, p.after); err != nil {
+				return err
+			}
+		case issue.DueAt != nil:
+			step.At = *issue.DueAt
+		}
+		p.seeded = append(p.seeded, step)
+	}
+	return nil
 }
 
-// retime returns the plan's occurrences from now to the end of the last seeded day.
-func (p plan) retime(last, now time.Time) ([]time.Time, error) {
-	year, month, day := last.In(p.rule.Zone).Date()
-	end := time.Date(year, month, day+1, 0, 0, 0, 0, p.rule.Zone)
-	var times []time.Time
-	for at := range p.after(p.rule, now) {
-		if !at.Before(end) {
-			break
-		}
-		if times = append(times, at); len(times) > issues.MaxBatch {
-			return nil, fault.Field("seeded", "The new rule fires more than %s times in the seeded days. Cancel those issues instead.", words.Number(issues.MaxBatch))
-		}
+// follow brings an issue in line with the new template, but for what a person has changed on it.
+func (s *Step) follow(issue queries.SeededIssuesRow, old, updated timetable) error {
+	draft, err := updated.draft(s.to)
+	if err != nil {
+		return err
 	}
-	return times, nil
+	original, _ := old.draft(s.from) // as far as it goes, if SQL broke the template
+	follows := func(edit events.Kind, asOriginal bool) bool {
+		return asOriginal || !slices.Contains(issue.Edited, string(edit))
+	}
+
+	rewrite := queries.RewriteSeededIssueParams{
+		ID: issue.ID, Title: issue.Title, Priority: issue.Priority, AssignedAgentID: issue.AssignedAgentID, DueAt: issue.DueAt,
+	}
+	if follows(events.Renamed, issue.Title == original.Title) {
+		rewrite.Title = draft.Title
+	}
+	if follows(events.Described, issue.DescriptionMd5 == digest(original.Description)) && issue.DescriptionMd5 != digest(draft.Description) {
+		rewrite.Description = &draft.Description
+	}
+	if follows(events.Prioritised, issue.Priority == original.Priority) {
+		rewrite.Priority = draft.Priority
+	}
+	if follows(events.Assigned, sameID(issue.AssignedAgentID, original.AssignedAgentID)) {
+		rewrite.AssignedAgentID = draft.AssignedAgentID
+	}
+	if follows(events.DueSet, sameTime(issue.DueAt, &s.from)) {
+		rewrite.DueAt = draft.DueAt
+	}
+
+	s.rewrite, s.Title = rewrite, rewrite.Title
+	if rewrite.DueAt != nil {
+		s.At = *rewrite.DueAt
+	}
+	switch {
+	case !sameTime(rewrite.DueAt, issue.DueAt):
+		s.Kind = Moved
+	case rewrite.Title != issue.Title, rewrite.Description != nil, rewrite.Priority != issue.Priority,
+		!sameID(rewrite.AssignedAgentID, issue.AssignedAgentID):
+		s.Kind = Rewritten
+	}
+	return nil
 }
+
+// digest compares descriptions without reading them all from the database.
+func digest(text string) string { return fmt.Sprintf("%x", md5.Sum([]byte(text))) }
+
+func sameID(a, b *uuid.UUID) bool { return a == b || a != nil && b != nil && *a == *b }

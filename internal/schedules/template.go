@@ -35,7 +35,8 @@ func fill(field, text string, at time.Time) (filled string, err error) {
 			return strconv.Itoa(week)
 		}
 		if parts[3] != "" && err == nil {
-			err = fault.Field(field, `%[1]s is not a placeholder. Use {date}, {time}, {weekday} or {week}, or write \%[1]s to keep it as text.`, words.Excerpt(match))
+			err = fault.Field(field, `%[1]s is not a placeholder. Use {date}, {time}, {weekday} or {week}, or write \%[1]s to keep it as text.`,
+				words.Excerpt(match))
 		}
 		return match
 	})
@@ -43,10 +44,16 @@ func fill(field, text string, at time.Time) (filled string, err error) {
 }
 
 // draft returns the clean issue of one occurrence.
-func (s Schedule) draft(at time.Time, zone *time.Location) (issues.Draft, error) {
-	title, titleErr := fill("title", s.Title, at.In(zone))
-	description, descriptionErr := fill("description", s.Description, at.In(zone))
-	draft := issues.Draft{Title: title, Description: description, Priority: s.Priority, AssignedAgentID: s.AssignedAgentID, DueAt: &at}
+func (t timetable) draft(at time.Time) (issues.Draft, error) {
+	title, titleErr := fill("title", t.Title, at.In(t.zone()))
+	description, descriptionErr := fill("description", t.Description, at.In(t.zone()))
+	draft := issues.Draft{Title: title, Description: description, Priority: t.Priority, AssignedAgentID: t.AssignedAgentID, DueAt: &at}
 	err := errors.Join(titleErr, descriptionErr, draft.Clean())
 	return draft, err
+}
+
+// titleAt is the title of one occurrence, as far as it can be filled in.
+func (t timetable) titleAt(at time.Time) string {
+	title, _ := fill("title", t.Title, at.In(t.zone()))
+	return title
 }

@@ -5,7 +5,6 @@ package transcript
 import (
 	"bytes"
 	"slices"
-	"strings"
 	"sync"
 	"unicode/utf8"
 )
@@ -16,8 +15,6 @@ const (
 	chunkSize = 16 << 10
 	// Mask stands in for a secret.
 	Mask = "[masked]"
-	// Shorter values, such as "1" or "on", would mask ordinary output.
-	shortestSecret = 4
 )
 
 // Chunk is a piece of output, at its byte position in the whole.
@@ -64,11 +61,8 @@ func (t *Transcript) Hide(secrets ...string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, secret := range secrets {
-		// Line by line, because a key may be printed in part or with other line ends.
-		for line := range strings.Lines(secret) {
-			if line = strings.TrimSpace(line); len(line) >= shortestSecret && line != "true" && line != "false" {
-				t.secrets = append(t.secrets, []byte(line))
-			}
+		for _, spelling := range spellings(secret) {
+			t.secrets = append(t.secrets, []byte(spelling))
 		}
 	}
 	// Longest first, so that a secret inside another leaves nothing of it.
@@ -160,7 +154,7 @@ func (t *Transcript) Unsaved() Update {
 	defer t.mu.Unlock()
 	update := Update{end: t.total}
 	for _, p := range t.unsaved {
-		update.Chunks = append(update.Chunks, Chunk{p.position, string(p.text)})
+		update.Chunks = append(update.Chunks, Chunk{Position: p.position, Text: string(p.text)})
 	}
 	if t.headEnd > 0 {
 		update.HeadEnd, update.TailStart = t.headEnd, t.tailStart()

@@ -1,9 +1,8 @@
 package wallclock
 
 import (
-	"cmp"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,99 +11,58 @@ import (
 	"docket/internal/words"
 )
 
-var (
-	span          = regexp.MustCompile(`^(?:in )?(an?|\d{1,5}) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)$`)
-	clock         = regexp.MustCompile(`^(\d{1,2})(?:[:.h]?(\d\d)(?::(\d\d))?)? ?(am|pm)?$`)
-	endsInClock   = regexp.MustCompile(`^(?:(.*?) )?(\d{1,2}(?:[:.h]\d\d(?::\d\d)? ?(?:am|pm)?| ?(?:am|pm))|noon|midnight)$`)
-	timeOfDayHint = regexp.MustCompile(`\d[:h]\d|at \d|^ *\d{4} *$| \d\d?\.\d\d$|\d ?[ap]m|noon|midnight|now|^ *in |(min|hour|week)`)
-	isoT          = regexp.MustCompile(`(\d)t(\d)`)
-	atHour        = regexp.MustCompile(`\b(?:at|until) (\d\d?)$|^(\d\d)(\d\d)$`)
-	ordinal       = regexp.MustCompile(`(\d)(st|nd|rd|th)\b`)
-	filler        = regexp.MustCompile(`\b(at|on|until|next)\b|,`)
-	numericDate   = regexp.MustCompile(`^(\d{1,2})([/.-])(\d{1,2})[/.-](\d{4})$`)
-)
+// The grammar of a typed time:
+//
+//	time  = RFC 3339 | "now" | ["in"] length | moment [zone]
+//	moment = day | clock | day clock | clock day
+//
+// Package input reads a length, day.go a day, and clock.go a clock.
 
-// Clock reads a time of day, such as "09:00", "9", "2.30pm" or "noon".
-func Clock(text string) (sinceMidnight time.Duration, ok bool) {
-	text = strings.NewReplacer("noon", "12:00", "midnight", "0:00").Replace(strings.ToLower(input.Trim(text)))
-	parts := clock.FindStringSubmatch(text)
-	if parts == nil {
-		return 0, false
-	}
-	hour, minute, second := number(parts[1]), number(parts[2]), number(parts[3])
-	if half := parts[4]; half != "" && (hour < 1 || hour > 12) {
-		return 0, false
-	} else if half != "" {
-		hour %= 12
-		if half == "pm" {
-			hour += 12
-		}
-	}
-	return time.Duration((hour*60+minute)*60+second) * time.Second, hour < 24 && minute < 60 && second < 60
+// Reading is a typed time as it was understood.
+type Reading struct {
+	At time.Time
+	// DayOnly is true if no time of day was given. At is then the start of the day.
+	DayOnly bool
 }
 
-func number(digits string) int {
-	n, _ := strconv.Atoi(digits)
-	return n
-}
-
-// Parse reads a time as a person types it in their zone: "in an hour",
-// "14:00", "Monday 9am", "4 Jan 2027 09:00" or "2027-01-04 09:00". A day
-// alone means its start. What names no date means the next such time.
-func Parse(field, typed string, now time.Time, zone *time.Location) (time.Time, error) {
+// Parse reads a time as a person types it in their zone: "in an hour", "14:00",
+// "Monday 9am", "tonight", "4 Jan 2027 09:00" or "2027-01-04 09:00". What names no date means the next such time.
+func Parse(field, typed string, now time.Time, zone *time.Location) (Reading, error) {
 	typed = input.Trim(typed)
 	if at, err := time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(typed, " ", "T", 1))); err == nil {
-		return at, Check(field, at)
+		return Reading{At: at}, Check(field, at)
 	}
-	text := ordinal.ReplaceAllString(isoT.ReplaceAllString(strings.ToLower(typed), "$1 $2"), "$1")
-	if parts := atHour.FindStringSubmatch(text); parts != nil {
-		text = strings.TrimSuffix(text, parts[0]) + parts[1] + parts[2] + ":" + cmp.Or(parts[3], "00")
+	p := parser{field: field, now: now, zone: zone}
+	var reading Reading
+	var err error
+	const longest = 100
+	if len(typed) <= longest {
+		reading, err = p.read(wordsOf(typed))
 	}
-	// The zone's own abbreviation may follow, as it does wherever Docket writes a time.
-	for _, season := range []time.Time{now, now.AddDate(0, 4, 0), now.AddDate(0, 8, 0)} {
-		text = strings.TrimSuffix(text, strings.ToLower(season.In(zone).Format(" MST")))
+	switch {
+	case err != nil:
+		return Reading{}, err
+	case reading == Reading{}:
+		return Reading{}, fault.Field(field, `%q is not a time that Docket can read. Try "in 2 hours", "tomorrow 09:00", "Monday 14:00" or "%s".`,
+			words.Excerpt(typed), now.In(zone).Format(layout))
 	}
-	text = strings.Join(strings.Fields(filler.ReplaceAllString(text, " ")), " ")
-	if text == "now" {
-		return now, nil
-	}
-	if parts := span.FindStringSubmatch(text); parts != nil {
-		return after(now, zone, max(number(parts[1]), strings.Count(parts[1], "a")), parts[2][0]), nil
-	}
-
-	unreadable := fault.Field(field, `%q is not a time that Docket can read. Try "in 2 hours", "tomorrow 09:00", "Monday 14:00" or "%s".`,
-		words.Excerpt(typed), now.In(zone).Format("2006-01-02 15:04"))
-	day, timeOfDay := text, time.Duration(0)
-	if parts := endsInClock.FindStringSubmatch(text); parts != nil {
-		var ok bool
-		if timeOfDay, ok = Clock(parts[2]); !ok {
-			return time.Time{}, unreadable
-		}
-		day = parts[1]
-	}
-	if parts := numericDate.FindStringSubmatch(day); parts != nil {
-		first, second := number(parts[1]), number(parts[3])
-		if first <= 12 && second <= 12 && first != second && parts[2] != "." {
-			return time.Time{}, fault.Field(field, "%s could be %d %s or %d %s. Write the month's name, or the year first.",
-				day, first, time.Month(second), second, time.Month(first))
-		}
-		if second > 12 {
-			first, second = second, first
-		}
-		day = parts[4] + "-" + strconv.Itoa(second) + "-" + strconv.Itoa(first)
-	}
-
-	days := candidates(day, Of(now, zone).Truncate(24*time.Hour))
-	for i, date := range days {
-		if at := Instant(date.Add(timeOfDay), zone); text != "" && (at.After(now) || i == len(days)-1) {
-			return at, Check(field, at)
-		}
-	}
-	return time.Time{}, unreadable
+	return reading, Check(field, reading.At)
 }
 
-// NamesTimeOfDay reports whether typed text says more than a day.
-func NamesTimeOfDay(typed string) bool { return timeOfDayHint.MatchString(strings.ToLower(typed)) }
+const layout = "2006-01-02 15:04"
+
+// Format writes a time so that Parse reads it back, or nothing for nil.
+// In the hour that a clock change repeats, that takes the zone's abbreviation.
+func Format(at *time.Time, zone *time.Location) string {
+	switch {
+	case at == nil:
+		return ""
+	case Instant(Of(*at, zone), zone).Equal(*at):
+		return at.In(zone).Format(layout)
+	default:
+		return at.In(zone).Format(layout + " MST")
+	}
+}
 
 // Check refuses a time that the database would.
 func Check(field string, at time.Time) error {
@@ -114,51 +72,153 @@ func Check(field string, at time.Time) error {
 	return nil
 }
 
-// after counts days and weeks on the wall, so that they keep the time of day.
-func after(now time.Time, zone *time.Location, n int, unit byte) time.Time {
-	switch unit {
-	case 'm':
-		return now.Add(time.Duration(n) * time.Minute)
-	case 'h':
-		return now.Add(time.Duration(n) * time.Hour)
-	case 'w':
-		n *= 7
+var (
+	isoSeparator = regexp.MustCompile(`(\d)t(\d)`)
+	fillers      = []string{"at", "on", "until", "the", "of", "o'clock", "o’clock"}
+)
+
+// wordsOf splits typed text into words in lower case, without those that carry no meaning.
+func wordsOf(typed string) []string {
+	var kept []string
+	for word := range strings.FieldsSeq(isoSeparator.ReplaceAllString(strings.ToLower(typed), "$1 $2")) {
+		word = strings.TrimRight(word, ",.")
+		if word != "" && !slices.Contains(fillers, word) {
+			kept = append(kept, word)
+		}
 	}
-	return Instant(Of(now, zone).AddDate(0, 0, n), zone)
+	return kept
 }
 
-// candidates lists the dates that a day could mean, soonest first.
-func candidates(day string, today time.Time) []time.Time {
-	switch day {
-	case "":
-		return []time.Time{today, today.AddDate(0, 0, 1)}
-	case "today":
-		return []time.Time{today}
-	case "tomorrow":
-		return []time.Time{today.AddDate(0, 0, 1)}
+type parser struct {
+	field string
+	now   time.Time
+	zone  *time.Location
+}
+
+// read returns the zero Reading for words that it cannot make sense of.
+func (p parser) read(words []string) (Reading, error) {
+	text := strings.Join(words, " ")
+	if text == "now" {
+		return Reading{At: p.now}, nil
 	}
-	for ahead := range 7 {
-		if date := today.AddDate(0, 0, ahead); len(day) >= 3 && strings.HasPrefix(strings.ToLower(date.Weekday().String()), day) {
-			return []time.Time{date, date.AddDate(0, 0, 7)}
-		}
+	if length, ok := input.Duration(strings.TrimSuffix(strings.TrimPrefix(text, "in "), " from now")); ok {
+		return Reading{At: p.after(length, text)}, nil
 	}
-	for _, layout := range []string{"2006-1-2", "2006/1/2", "2006.1.2", "2-Jan-2006"} {
-		if date, err := time.Parse(layout, day); err == nil {
-			return []time.Time{date}
-		}
+	if len(words) == 0 {
+		return Reading{}, nil
 	}
-	for _, weekday := range []string{"", "Mon ", "Monday "} {
-		for _, layout := range []string{"2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006"} {
-			var dates []time.Time
-			for _, year := range []string{"", " " + strconv.Itoa(today.Year()), " " + strconv.Itoa(today.Year()+1)} {
-				if date, err := time.Parse(weekday+layout, day+year); err == nil && (year == "" || !date.Before(today)) {
-					dates = append(dates, date)
-				}
+	var abbreviation string
+	if last := words[len(words)-1]; len(words) > 1 && p.isAbbreviation(last) {
+		abbreviation, words = last, words[:len(words)-1]
+	}
+	moment, err := p.moment(words)
+	if err != nil || moment.dates == nil {
+		return Reading{}, err
+	}
+	return p.resolve(moment, abbreviation)
+}
+
+// after counts days and weeks on the wall, so that they keep the time of day through a clock change.
+func (p parser) after(length time.Duration, text string) time.Time {
+	inDays := !strings.Contains(text, "sec") && strings.ContainsAny(strings.TrimSuffix(text, " from now"), "dw") && length%input.Day == 0
+	if inDays {
+		return Instant(Of(p.now, p.zone).Add(length), p.zone)
+	}
+	return p.now.Add(length)
+}
+
+// moment is a day and a time of day. The day may be one of several dates, soonest first.
+type moment struct {
+	dates    []time.Time
+	clock    time.Duration
+	hasClock bool
+}
+
+// moment tries each way to cut the words into a day and a clock. The longest day is tried first.
+func (p parser) moment(words []string) (moment, error) {
+	today := Of(p.now, p.zone).Truncate(input.Day)
+	if at := slices.Index(words, "tonight"); at >= 0 {
+		return tonight(slices.Delete(slices.Clone(words), at, at+1), Of(p.now, p.zone)), nil
+	}
+	for clockWords := 0; clockWords <= len(words); clockWords++ {
+		cut := len(words) - clockWords
+		for _, parts := range [][2][]string{{words[:cut], words[cut:]}, {words[clockWords:], words[:clockWords]}} {
+			day, clockText := parts[0], strings.Join(parts[1], " ")
+			clock, hasClock := Clock(clockText)
+			if !hasClock && clockText != "" {
+				continue
 			}
-			if len(dates) > 0 {
-				return dates[:1]
+			dates, err := datesOf(p.field, day, today)
+			if err != nil || dates != nil {
+				return moment{dates: dates, clock: clock, hasClock: hasClock}, err
 			}
 		}
 	}
-	return nil
+	return moment{}, nil
+}
+
+// tonight is 20:00, or the next full hour if that has passed. A clock beside it is taken as the night's.
+func tonight(clockWords []string, wall time.Time) moment {
+	today := wall.Truncate(input.Day)
+	night := moment{dates: []time.Time{today}, hasClock: true}
+	if len(clockWords) == 0 {
+		night.clock = max(20*time.Hour, wall.Sub(today).Truncate(time.Hour)+time.Hour)
+		return night
+	}
+	clock, ok := Clock(strings.Join(clockWords, " "))
+	switch {
+	case !ok:
+		return moment{}
+	case clock < 5*time.Hour:
+		clock += 24 * time.Hour // the small hours are tomorrow's
+	case clock < 13*time.Hour && !strings.Contains(strings.Join(clockWords, ""), "a"):
+		clock += 12 * time.Hour
+	}
+	night.clock = clock
+	return night
+}
+
+// resolve picks the first of a moment's dates that lies ahead, or else the last.
+func (p parser) resolve(m moment, abbreviation string) (Reading, error) {
+	var at time.Time
+	for _, date := range m.dates {
+		var err error
+		if at, err = p.instant(date.Add(m.clock), abbreviation); err != nil {
+			return Reading{}, err
+		}
+		if at.After(p.now) {
+			break
+		}
+	}
+	return Reading{At: at, DayOnly: !m.hasClock}, nil
+}
+
+// isAbbreviation reports whether a word is UTC, or one of the zone's own abbreviations, which Docket writes after every time.
+func (p parser) isAbbreviation(word string) bool {
+	for months := 0; months < 12; months += 3 {
+		if name, _ := p.now.AddDate(0, months, 0).In(p.zone).Zone(); strings.EqualFold(name, word) {
+			return true
+		}
+	}
+	return word == "utc" || word == "gmt"
+}
+
+// instant finds when the wall shows a time. An abbreviation tells the two readings of a repeated hour apart.
+func (p parser) instant(wall time.Time, abbreviation string) (time.Time, error) {
+	usual := Instant(wall, p.zone)
+	if abbreviation == "" {
+		return usual, nil
+	}
+	later := wall.Add(-Offset(wall.Add(input.Day), p.zone))
+	for _, at := range []time.Time{usual, later} {
+		if name, _ := at.In(p.zone).Zone(); strings.EqualFold(name, abbreviation) && Of(at, p.zone).Equal(wall) {
+			return at, nil
+		}
+	}
+	if abbreviation == "utc" || abbreviation == "gmt" {
+		return wall, nil
+	}
+	inEffect, _ := usual.In(p.zone).Zone()
+	return time.Time{}, fault.Field(p.field, "At that time %s is on %s, not %s. Write %s, or leave it out.",
+		p.zone, inEffect, strings.ToUpper(abbreviation), inEffect)
 }

@@ -73,12 +73,27 @@ func Capital[S ~string](word S) string {
 }
 
 // Excerpt shortens text that a message quotes back.
-func Excerpt(text string) string {
+func Excerpt(text string) string { return Cut(text, 60) }
+
+// Cut shortens text to so many characters, and marks where it did.
+func Cut(text string, length int) string {
 	seen := 0
 	for i := range text {
-		if seen++; seen > 60 {
+		if seen == length {
 			return text[:i] + "…"
 		}
+		seen++
 	}
 	return text
 }
+
+// Optional writes a number as a form's field holds it: plain digits, or nothing.
+func Optional(n *int32) string {
+	if n == nil {
+		return ""
+	}
+	return strconv.Itoa(int(*n))
+}
+
+// UTC writes a time for a program, or for someone whose zone is not known.
+func UTC(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -14,63 +14,41 @@ import (
 	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
-	"docket/db"
 	"docket/internal/access"
-	"docket/internal/accounts"
-	"docket/internal/agents"
-	"docket/internal/companies"
-	"docket/internal/depth"
 	"docket/internal/fault"
-	"docket/internal/issues"
 	"docket/internal/paging"
-	"docket/internal/queue"
-	"docket/internal/schedules"
-	"docket/queries"
+	"docket/internal/wire"
 )
-
-// Services are the concepts that requests reach.
-type Services struct {
-	Accounts  *accounts.Service
-	Agents    *agents.Service
-	Companies *companies.Service
-	Depth     *depth.Service
-	Issues    *issues.Service
-	Queue     *queue.Queue
-	Schedules *schedules.Service
-}
-
-// NewServices returns the services of a store.
-func NewServices(store *queries.Store, listener *db.Listener) Services {
-	return Services{
-		accounts.New(store), agents.New(store), companies.New(store), depth.New(store),
-		issues.New(store), queue.New(store, listener), schedules.New(store),
-	}
-}
 
 type handlers struct {
 	Services
-	huma huma.API
+	huma   huma.API
+	bodies *Bodies
 }
 
 // Mount adds /api and /mcp to the server.
-func Mount(e *echo.Echo, services Services, publicURL, version string) {
+func Mount(e *echo.Echo, services Services, bodies *Bodies, publicURL, version string) {
 	config := huma.DefaultConfig("Docket", version)
 	config.Info.Description = "A priority queue and scheduler for the work of AI agents."
 	config.Servers = []*huma.Server{{URL: publicURL + "/api"}}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
 	// The description is served below, with no page of scripts from a CDN and no links in answers.
-	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+	config.OpenAPIPath = ""
+	config.DocsPath = ""
+	config.SchemasPath = ""
+	config.CreateHooks = nil
 
-	h := &handlers{Services: services}
+	h := &handlers{Services: services, bodies: bodies}
 	h.huma = humaecho.NewV4WithGroup(e, e.Group("/api", h.authenticate), config)
 	h.routeCompanies()
 	h.routeAgents()
 	h.routeIssues()
 	h.routeRuns()
 	h.routeSchedules()
+	describeAdapters(h.huma.OpenAPI())
 	e.GET("/api/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, h.huma.OpenAPI()) })
-	e.Match([]string{http.MethodGet, http.MethodPost, http.MethodDelete}, "/mcp", echo.WrapHandler(h.mcpHandler(version)), h.authenticate)
+	e.Match([]string{http.MethodGet, http.MethodPost, http.MethodDelete}, "/mcp", h.mcpHandler(version), h.authenticate)
 }
 
 // call is who asks, and about which object.
@@ -79,6 +57,8 @@ type call struct {
 	token string
 	id    uuid.UUID
 	http  echo.Context
+	// exchange, in an MCP call, ends when the client gives up on it.
+	exchange context.Context
 }
 
 type callKey struct{}
@@ -101,7 +81,13 @@ func (h *handlers) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
 		if err != nil {
 			return err
 		}
-		c.SetRequest(request.WithContext(context.WithValue(request.Context(), callKey{}, call{actor: actor, token: token, http: c})))
+		release, err := h.bodies.Admit(request, actor)
+		if err != nil {
+			return err
+		}
+		defer release()
+		caller := call{actor: actor, token: token, http: c}
+		c.SetRequest(request.WithContext(context.WithValue(request.Context(), callKey{}, caller)))
 		return next(c)
 	}
 }
@@ -112,8 +98,17 @@ type handler[In, Out any] func(ctx context.Context, c call, in In) (Out, error)
 // none is the input of an operation that takes nothing.
 type none struct{}
 
-// varying is an answer that picks its own status.
-type varying interface{ status() int }
+// answerWith gives an answer another status than the operation's usual one. MCP has no statuses.
+func (c call) answerWith(status int) { c.http.Set(statusKey, status) }
+
+const statusKey = "status"
+
+// answerCreated answers 201 for something new, and 200 for a repeat.
+func (c call) answerCreated(isNew bool) {
+	if !isNew {
+		c.answerWith(http.StatusOK)
+	}
+}
 
 type response[Out any] struct {
 	Status int
@@ -124,7 +119,8 @@ type response[Out any] struct {
 func route[In, Out any](h *handlers, pattern, id, summary string, handle handler[In, Out], statuses ...int) {
 	method, path, _ := strings.Cut(pattern, " ")
 	op := huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, DefaultStatus: append(statuses, http.StatusOK)[0]}
-	hasID, inQuery := strings.Contains(path, "{id}"), method == http.MethodGet || method == http.MethodDelete
+	hasID := strings.Contains(path, "{id}")
+	inQuery := method == http.MethodGet || method == http.MethodDelete
 	describeInput(&op, reflect.TypeFor[In](), hasID, inQuery)
 	body := op.RequestBody
 	op.RequestBody = nil // added below, so that huma leaves the reading to decode
@@ -140,11 +136,8 @@ func route[In, Out any](h *handlers, pattern, id, summary string, handle handler
 		if err != nil {
 			return nil, Problem(c.http, err)
 		}
-		answer := &response[Out]{op.DefaultStatus, out}
-		if own, ok := any(out).(varying); ok {
-			answer.Status = own.status()
-		}
-		return answer, nil
+		status, _ := c.http.Get(statusKey).(int)
+		return &response[Out]{Status: cmp.Or(status, op.DefaultStatus), Body: out}, nil
 	})
 	finishDescription(h.huma.OpenAPI().Paths[path], method, body, statuses)
 }
@@ -164,26 +157,16 @@ func (c *call) read(in any, hasID, inQuery bool) (err error) {
 	return decodeBody(c.http.Request().Body, in)
 }
 
-// List is a page of a list.
-type List[T any] struct {
-	Items      []T     `json:"items" nullable:"false"`
-	NextCursor *string `json:"next_cursor" doc:"Send as cursor for the next page. Null on the last."`
-}
-
-type pageQuery struct {
-	Limit  *int32 `json:"limit" doc:"1 to 500. Default 50."`
-	Cursor string `json:"cursor" doc:"The next_cursor of the page before."`
-}
-
-func (p pageQuery) request() paging.Request {
-	if p.Limit == nil {
-		return paging.Request{Cursor: p.Cursor}
+func pageRequest(query wire.PageQuery) paging.Request {
+	request := paging.Request{Cursor: query.Cursor}
+	if query.Limit != nil {
+		request.Limit = cmp.Or(int(*query.Limit), -1) // zero is refused, and does not mean the default
 	}
-	return paging.Request{Limit: cmp.Or(int(*p.Limit), -1), Cursor: p.Cursor} // zero is refused, not the default
+	return request
 }
 
-func listOf[T, Out any](page paging.Page[T], convert func(T) Out) List[Out] {
-	list := List[Out]{Items: make([]Out, len(page.Items))}
+func listOf[T, Out any](page paging.Page[T], convert func(T) Out) wire.List[Out] {
+	list := wire.List[Out]{Items: make([]Out, len(page.Items))}
 	for i, item := range page.Items {
 		list.Items[i] = convert(item)
 	}
@@ -193,13 +176,6 @@ func listOf[T, Out any](page paging.Page[T], convert func(T) Out) List[Out] {
 	return list
 }
 
-func wholeList[T, Out any](items []T, convert func(T) Out) List[Out] {
+func wholeList[T, Out any](items []T, convert func(T) Out) wire.List[Out] {
 	return listOf(paging.Page[T]{Items: items}, convert)
-}
-
-func createdOrRepeated(isNew bool) int {
-	if isNew {
-		return http.StatusCreated
-	}
-	return http.StatusOK
 }

@@ -15,6 +15,7 @@ import (
 
 	"docket/internal/fault"
 	"docket/internal/issues"
+	"docket/internal/settings"
 	"docket/internal/words"
 )
 
@@ -31,13 +32,14 @@ func decodeBody(body io.Reader, target any) error {
 	if err != nil {
 		return Unreadable(err)
 	}
-	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); len(data) == 0 {
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if len(data) == 0 {
 		data = []byte("{}")
 	}
 	if !utf8.Valid(data) {
 		return fault.New(fault.Malformed, "The body is not UTF-8 text.")
 	}
-	d := decoder{json.NewDecoder(bytes.NewReader(data))}
+	d := decoder{Decoder: json.NewDecoder(bytes.NewReader(data))}
 	d.UseNumber()
 	if err := d.value("", reflect.ValueOf(target).Elem()); err != nil {
 		return err
@@ -52,7 +54,7 @@ func decodeBody(body io.Reader, target any) error {
 func decodeQuery(query url.Values, target any) error {
 	v := reflect.ValueOf(target).Elem()
 	for _, name := range slices.Sorted(maps.Keys(query)) {
-		field, err := findField(v.Type(), "", name)
+		field, err := findField(fieldsOf(v.Type()), "", name)
 		if err != nil {
 			return err
 		}
@@ -73,7 +75,8 @@ type decoder struct{ *json.Decoder }
 func (d decoder) token() (json.Token, error) {
 	token, err := d.Token()
 	if err != nil {
-		return nil, fault.New(fault.Malformed, `The body is not valid JSON near byte %d (%v). It should look like {"name": "value"}.`, d.InputOffset()+1, err)
+		return nil, fault.New(fault.Malformed, `The body is not valid JSON near byte %d (%v). It should look like {"name": "value"}.`,
+			d.InputOffset()+1, err)
 	}
 	return token, nil
 }
@@ -90,7 +93,8 @@ func (d decoder) value(path string, v reflect.Value) error {
 func (d decoder) assign(path string, v reflect.Value, token json.Token) error {
 	if isOpt(v.Type()) {
 		v.Field(0).SetBool(true)
-		if v = v.Field(1); token == nil && !nullable(v.Type()) {
+		v = v.Field(1)
+		if token == nil && !nullable(v.Type()) {
 			return fault.Field(path, "This cannot be null. Leave it out to keep its value.")
 		}
 	}
@@ -144,7 +148,9 @@ func (d decoder) object(path string, v reflect.Value) error {
 		name, _ := token.(string)
 		if seen[name] {
 			return fault.Field(join(path, name), "This is given more than once.")
-		} else if seen[name] = true; len(seen) > maxItems {
+		}
+		seen[name] = true
+		if len(seen) > maxItems {
 			return fault.Field(path, "This has more than %s names, which is the limit.", words.Number(maxItems))
 		}
 		if err := d.member(path, name, v); err != nil {
@@ -156,24 +162,38 @@ func (d decoder) object(path string, v reflect.Value) error {
 }
 
 func (d decoder) member(path, name string, v reflect.Value) error {
+	if v.Type() == configType {
+		return d.setting(path, name, v.Interface().(settings.Values))
+	}
 	if v.Kind() == reflect.Map {
 		item := reflect.New(v.Type().Elem()).Elem()
 		err := d.value(join(path, name), item)
 		v.SetMapIndex(reflect.ValueOf(name), item)
 		return err
 	}
-	field, err := findField(v.Type(), path, name)
+	field, err := findField(fieldsOf(v.Type()), path, name)
 	if err != nil {
 		return err
 	}
 	return d.value(join(path, name), v.FieldByIndex(field.Index))
 }
 
+// setting reads a key of adapter_config as the type that its setting declares, so that it is as lenient and as strict as any field.
+func (d decoder) setting(path, name string, values settings.Values) error {
+	field, err := findField(settingFields(), path, name)
+	if err != nil {
+		return err
+	}
+	value := reflect.New(field.Type).Elem()
+	err = d.value(join(path, name), value)
+	values[name] = settings.JSON(value.Interface())
+	return err
+}
+
 func join(path, name string) string { return strings.TrimPrefix(path+"."+words.Excerpt(name), ".") }
 
 // findField returns the named field, or a fault that names the one that was probably meant.
-func findField(t reflect.Type, path, name string) (field, error) {
-	fields := fieldsOf(t)
+func findField(fields []field, path, name string) (field, error) {
 	if i := slices.IndexFunc(fields, func(f field) bool { return f.name == name }); i >= 0 {
 		return fields[i], nil
 	}

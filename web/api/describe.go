@@ -7,6 +7,10 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"docket/internal/adapters"
+	"docket/internal/lifecycle"
+	"docket/internal/priority"
 )
 
 // schemaOf describes what decode accepts for a type. It has no references, so
@@ -25,7 +29,11 @@ func schemaOf(t reflect.Type) *huma.Schema {
 	case t == uuidType:
 		return &huma.Schema{Type: huma.TypeString, Format: "uuid"}
 	case t == priorityType:
-		return &huma.Schema{Type: huma.TypeString, Enum: []any{"low", "medium", "high", "critical"}}
+		return enumSchema(priority.All)
+	case t == adapterTypeType:
+		return enumSchema(adapters.Types())
+	case t == configType:
+		return objectSchema(settingFields())
 	}
 	switch t.Kind() {
 	case reflect.Bool:
@@ -37,21 +45,46 @@ func schemaOf(t reflect.Type) *huma.Schema {
 	case reflect.Map:
 		return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: schemaOf(t.Elem()), Nullable: true}
 	case reflect.Struct:
-		return objectSchema(t)
+		return objectSchema(fieldsOf(t))
 	default:
 		return &huma.Schema{Type: huma.TypeString}
 	}
 }
 
-func objectSchema(t reflect.Type) *huma.Schema {
+func enumSchema[E ~string](values []E) *huma.Schema {
+	schema := &huma.Schema{Type: huma.TypeString}
+	for _, value := range values {
+		schema.Enum = append(schema.Enum, string(value))
+	}
+	return schema
+}
+
+// describeAdapters fills in what the types of the answers cannot say, because other packages list it.
+func describeAdapters(document *huma.OpenAPI) {
+	for _, schema := range document.Components.Schemas.Map() {
+		for name, listed := range map[string]*huma.Schema{
+			"adapter_type":   schemaOf(adapterTypeType),
+			"adapter_config": schemaOf(configType),
+			"state":          enumSchema(lifecycle.States),
+		} {
+			if property, has := schema.Properties[name]; has {
+				listed.Description = property.Description
+				schema.Properties[name] = listed
+			}
+		}
+	}
+}
+
+func objectSchema(fields []field) *huma.Schema {
 	object := &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}, AdditionalProperties: false}
-	for _, f := range fieldsOf(t) {
+	for _, f := range fields {
 		property := schemaOf(f.Type)
 		property.Description = f.Tag.Get("doc")
 		for value := range strings.FieldsFuncSeq(f.Tag.Get("enum"), func(r rune) bool { return r == ',' }) {
 			property.Enum = append(property.Enum, value)
 		}
-		if object.Properties[f.name] = property; f.Tag.Get("required") == "true" {
+		object.Properties[f.name] = property
+		if f.Tag.Get("required") == "true" {
 			object.Required = append(object.Required, f.name)
 		}
 	}

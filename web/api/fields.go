@@ -13,18 +13,23 @@ import (
 
 	"github.com/google/uuid"
 
+	"docket/internal/adapters"
 	"docket/internal/fault"
 	"docket/internal/input"
+	"docket/internal/priority"
+	"docket/internal/settings"
 	"docket/internal/wallclock"
+	"docket/internal/wire"
 	"docket/internal/words"
-	"docket/queries"
 )
 
 var (
-	timeType     = reflect.TypeFor[time.Time]()
-	uuidType     = reflect.TypeFor[uuid.UUID]()
-	priorityType = reflect.TypeFor[queries.Priority]()
-	optPackage   = reflect.TypeFor[input.Opt[bool]]().PkgPath()
+	timeType        = reflect.TypeFor[time.Time]()
+	uuidType        = reflect.TypeFor[uuid.UUID]()
+	priorityType    = reflect.TypeFor[priority.Level]()
+	configType      = reflect.TypeFor[settings.Values]()
+	adapterTypeType = reflect.TypeFor[wire.AdapterType]()
+	optPackage      = reflect.TypeFor[input.Opt[bool]]().PkgPath()
 )
 
 func isOpt(t reflect.Type) bool { return t.Kind() == reflect.Struct && t.PkgPath() == optPackage }
@@ -52,12 +57,27 @@ func fieldsOf(t reflect.Type) []field {
 	var fields []field
 	for _, f := range reflect.VisibleFields(t) {
 		if name := f.Tag.Get("json"); name != "" && name != "-" {
-			fields = append(fields, field{f, name})
+			fields = append(fields, field{StructField: f, name: name})
 		}
 	}
 	fieldCache.Store(t, fields)
 	return fields
 }
+
+// settingFields lists the keys of adapter_config as if they were fields.
+var settingFields = sync.OnceValue(func() []field {
+	var fields []field
+	for _, setting := range adapters.Pull.Known() {
+		info := setting.About()
+		doc := strings.TrimSpace(info.Label + ". " + info.Hint)
+		if info.Placeholder != "" {
+			doc += " Default: " + info.Placeholder + "."
+		}
+		tag := reflect.StructTag("doc:" + strconv.Quote(doc))
+		fields = append(fields, field{StructField: reflect.StructField{Type: setting.Type(), Tag: tag}, name: info.Key})
+	}
+	return fields
+})
 
 // assignScalar takes a value in any spelling that can mean only one thing, such as "5" for 5.
 func assignScalar(path string, v reflect.Value, token json.Token) error {
@@ -106,7 +126,8 @@ func parseTime(path, text string) (time.Time, error) {
 		}
 	}
 	if zoneless.MatchString(tidy) {
-		return time.Time{}, fault.Field(path, "%q has no time zone, so it could be any of several instants. Write it as 2027-01-04T09:00:00Z or 2027-01-04T09:00:00+01:00.", words.Excerpt(text))
+		return time.Time{}, fault.Field(path, "%q has no time zone, so it could be any of several instants. "+
+			"Write it as 2027-01-04T09:00:00Z or 2027-01-04T09:00:00+01:00.", words.Excerpt(text))
 	}
 	return time.Time{}, fault.Field(path, "%q is not an RFC 3339 time, such as 2027-01-04T09:00:00Z.", words.Excerpt(text))
 }

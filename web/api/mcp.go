@@ -2,17 +2,24 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
 	"reflect"
+	"slices"
 
 	"github.com/google/uuid"
+	"github.com/labstack/echo/v4"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"docket/internal/access"
 	"docket/internal/fault"
-	"docket/internal/issues"
+	"docket/internal/input"
+	"docket/internal/lifecycle"
 	"docket/internal/queue"
+	"docket/internal/wire"
+	"docket/internal/words"
 )
 
 const instructions = `Docket is a queue of issues for agents. To work it as a pull agent: call claim_issue, do what the issue asks, ` +
@@ -31,61 +38,136 @@ type (
 	}
 )
 
-func (h *handlers) mcpHandler(version string) http.Handler {
+// The arguments of the tools that take more than their object.
+type (
+	finishArguments struct {
+		ofRun
+		wire.Verdict
+	}
+	commentArguments struct {
+		ofIssue
+		wire.NewComment
+	}
+	createArguments struct {
+		ofCompany
+		wire.NewIssue
+	}
+	listArguments struct {
+		ofCompany
+		wire.IssueQuery
+	}
+	depthArguments struct {
+		ofCompany
+		Cursor string `json:"cursor" doc:"The next_cursor of the page before."`
+	}
+)
+
+func (h *handlers) mcpHandler(version string) echo.HandlerFunc {
 	server := mcp.NewServer(&mcp.Implementation{Name: "docket", Title: "Docket", Version: version}, &mcp.ServerOptions{Instructions: instructions})
 
-	tool(server, "claim_issue", writes, "Take your next issue from the queue, with its comments and a run to finish. Issue and run are null if there is none.", h.claim)
-	tool(server, "renew_run", writes, "Extend your run's lease. Once a lease expires the issue is given out again, and your result is refused.",
-		func(ctx context.Context, c call, in ofRun) (Run, error) {
-			return h.renew(ctx, c.about(in.RunID), none{})
-		})
-	tool(server, "finish_run", writes, "End your run: succeeded if the issue is done, failed to spend an attempt, or later to be given it again after a rest.",
-		func(ctx context.Context, c call, in struct {
-			ofRun
-			queue.Verdict
-		}) (Run, error) {
-			return h.finish(ctx, c.about(in.RunID), in.Verdict)
-		})
-	tool(server, "comment_on_issue", writes, "Add a Markdown comment to an issue. People see it in the timeline, and the issue's next run reads it.",
-		func(ctx context.Context, c call, in struct {
-			ofIssue
-			commentBody
-		}) (issues.Comment, error) {
-			return h.comment(ctx, c.about(in.IssueID), in.commentBody)
-		})
-	tool(server, "get_issue", reads, "Get one issue, with its place in line and a sentence on why it has not started.",
-		func(ctx context.Context, c call, in ofIssue) (IssueStanding, error) {
-			return h.getIssue(ctx, c.about(in.IssueID), none{})
-		})
-	tool(server, "bump_issue", writes, "Raise an issue's priority by one level. An agent can bump only issues assigned to it.",
-		func(ctx context.Context, c call, in ofIssue) (Issue, error) {
-			return h.act(issues.Bump)(ctx, c.about(in.IssueID), none{})
-		})
-	tool(server, "create_issue", writes, "File an issue. It runs only if it has an assigned_agent_id; queue_depth lists the agents. Give an idempotency_key to make a repeat safe.",
-		func(ctx context.Context, c call, in struct {
-			ofCompany
-			issues.Draft
-		}) (FiledIssue, error) {
-			return inCompany(ctx, h, c, in.ofCompany, h.createIssue, in.Draft)
-		})
-	tool(server, "list_issues", reads, "List or search issues, newest first, a page at a time.",
-		func(ctx context.Context, c call, in struct {
-			ofCompany
-			issueQuery
-		}) (List[Issue], error) {
-			return inCompany(ctx, h, c, in.ofCompany, h.listIssues, in.issueQuery)
-		})
-	tool(server, "queue_depth", reads, "List the company's agents, each with its id and its open issues by priority.",
-		func(ctx context.Context, c call, in ofCompany) (QueueDepth, error) {
-			return inCompany(ctx, h, c, in, h.queueDepth, none{})
-		})
+	tool(server, "claim_issue", writes, h.claimTool,
+		"Take your next issue from the queue, with its comments and a run to finish. If there is none, issue and run are null and reason says why.")
+	tool(server, "renew_run", writes, h.renewTool,
+		"Extend your run's lease. Once a lease expires the issue is given out again, and your result is refused.")
+	tool(server, "finish_run", writes, h.finishTool,
+		"End your run: succeeded if the issue is done, failed to spend an attempt, or later to be given it again after a rest.")
+	tool(server, "comment_on_issue", writes, h.commentTool,
+		"Add a Markdown comment to an issue. People see it in the timeline, and the issue's next run reads it.")
+	tool(server, "get_issue", reads, h.getIssueTool,
+		"Get one issue, with its place in line and a sentence on why it has not started.")
+	tool(server, "bump_issue", writes, h.bumpTool,
+		"Raise an issue's priority by one level. An agent can bump only issues assigned to it.")
+	tool(server, "create_issue", writes, h.createIssueTool,
+		"File an issue. It runs only if it has an assigned_agent_id; queue_depth lists the agents. Give an idempotency_key to make a repeat safe.")
+	tool(server, "list_issues", reads, h.listIssuesTool,
+		"List or search issues, newest first, a short page at a time. Long descriptions are cut; get_issue has the whole.")
+	tool(server, "queue_depth", reads, h.queueDepthTool,
+		"List the company's agents, each with its id and its open issues by priority.")
 
-	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
+	streamable := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 		// With no session, each request carries its own token and may reach any server.
 		Stateless: true, JSONResponse: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: MaxRequestBytes,
 		// That guard is for servers without credentials, and would refuse a TLS proxy on this machine.
 		DisableLocalhostProtection: true,
 	})
+	return newExchanges().screen(streamable)
+}
+
+// longestToolWait is under the minute after which most MCP clients give up on a call.
+const longestToolWait = 45
+
+func (h *handlers) claimTool(_ context.Context, c call, in wire.ClaimRequest) (wire.Claim, error) {
+	if err := input.Range("wait_seconds", &in.WaitSeconds, 0, queue.MaxWaitSeconds); err != nil {
+		return wire.Claim{}, err
+	}
+	// The request's own context ends when its client gives up, in every version of the protocol. The tool's does not.
+	ctx := c.exchange
+	lookUpAgain := func() (access.Actor, error) { return h.Accounts.ByToken(ctx, c.token) }
+	return h.Queue.Pull(ctx, lookUpAgain, min(in.WaitSeconds, longestToolWait))
+}
+
+func (h *handlers) renewTool(ctx context.Context, c call, in ofRun) (wire.Run, error) {
+	return h.renew(ctx, c.about(in.RunID), none{})
+}
+
+func (h *handlers) finishTool(ctx context.Context, c call, in finishArguments) (wire.Run, error) {
+	return h.finish(ctx, c.about(in.RunID), in.Verdict)
+}
+
+func (h *handlers) commentTool(ctx context.Context, c call, in commentArguments) (wire.Comment, error) {
+	return h.comment(ctx, c.about(in.IssueID), in.NewComment)
+}
+
+func (h *handlers) getIssueTool(ctx context.Context, c call, in ofIssue) (wire.IssueStanding, error) {
+	return h.getIssue(ctx, c.about(in.IssueID), none{})
+}
+
+func (h *handlers) bumpTool(ctx context.Context, c call, in ofIssue) (wire.Issue, error) {
+	return h.act(lifecycle.Bump)(ctx, c.about(in.IssueID), none{})
+}
+
+func (h *handlers) createIssueTool(ctx context.Context, c call, in createArguments) (wire.Issue, error) {
+	c, err := h.inCompany(ctx, c, in.ofCompany)
+	if err != nil {
+		return wire.Issue{}, err
+	}
+	return h.createIssue(ctx, c, in.NewIssue)
+}
+
+// What a model is given has to fit its context, beside the work itself.
+const (
+	defaultToolPage   = 20
+	largestToolPage   = 50
+	toolExcerptLength = 200
+	agentsPerToolPage = 100
+)
+
+func (h *handlers) listIssuesTool(ctx context.Context, c call, in listArguments) (wire.List[wire.Issue], error) {
+	c, err := h.inCompany(ctx, c, in.ofCompany)
+	if err != nil {
+		return wire.List[wire.Issue]{}, err
+	}
+	in.Limit = new(min(*cmp.Or(in.Limit, new(int32(defaultToolPage))), largestToolPage))
+	list, err := h.listIssues(ctx, c, in.IssueQuery)
+	for i := range list.Items {
+		list.Items[i].Description = words.Cut(list.Items[i].Description, toolExcerptLength)
+	}
+	return list, err
+}
+
+func (h *handlers) queueDepthTool(ctx context.Context, c call, in depthArguments) (wire.QueueDepth, error) {
+	c, err := h.inCompany(ctx, c, in.ofCompany)
+	if err != nil {
+		return wire.QueueDepth{}, err
+	}
+	depths, err := h.queueDepth(ctx, c, none{})
+	// The cursor is the id of the last agent that was listed.
+	depths.Items = depths.Items[1+slices.IndexFunc(depths.Items, func(d wire.Depth) bool { return d.AgentID.String() == in.Cursor }):]
+	if len(depths.Items) > agentsPerToolPage {
+		depths.Items = depths.Items[:agentsPerToolPage]
+		depths.NextCursor = new(depths.Items[agentsPerToolPage-1].AgentID.String())
+	}
+	return depths, err
 }
 
 func (c call) about(id uuid.UUID) call {
@@ -93,28 +175,30 @@ func (c call) about(id uuid.UUID) call {
 	return c
 }
 
-// inCompany calls a handler for the named company, or for the caller's only one.
-func inCompany[In, Out any](ctx context.Context, h *handlers, c call, named ofCompany, handle handler[In, Out], in In) (out Out, err error) {
+// inCompany makes the call be about the named company, or about the caller's only one.
+func (h *handlers) inCompany(ctx context.Context, c call, named ofCompany) (call, error) {
 	if named.CompanyID != nil {
-		return handle(ctx, c.about(*named.CompanyID), in)
+		return c.about(*named.CompanyID), nil
 	}
 	all, err := h.Companies.List(ctx, c.actor)
 	if err != nil {
-		return out, err
+		return c, err
 	}
 	if len(all) != 1 {
-		choices, _ := json.Marshal(wholeList(all, companyOf).Items)
-		return out, fault.Field("company_id", "Say which company: %s", choices)
+		choices, _ := json.Marshal(wholeList(all[:min(len(all), largestToolPage)], companyOf).Items)
+		return c, fault.Field("company_id", "Say which company: %s", choices)
 	}
-	return handle(ctx, c.about(all[0].ID), in)
+	return c.about(all[0].ID), nil
 }
 
 const reads, writes = true, false
 
 // tool adds a tool whose faults come back as results that a model can read and act on.
-func tool[In, Out any](server *mcp.Server, name string, readOnly bool, description string, handle handler[In, Out]) {
+func tool[In, Out any](server *mcp.Server, name string, readOnly bool, handle handler[In, Out], description string) {
 	server.AddTool(&mcp.Tool{
-		Name: name, Description: description, InputSchema: schemaOf(reflect.TypeFor[In]()),
+		Name:        name,
+		Description: description,
+		InputSchema: schemaOf(reflect.TypeFor[In]()),
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)},
 	}, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		c := ctx.Value(callKey{}).(call)
@@ -125,9 +209,11 @@ func tool[In, Out any](server *mcp.Server, name string, readOnly bool, descripti
 			out, err = handle(ctx, c, in)
 		}
 		if err != nil {
-			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: explain(ctx, "mcp "+name, err).Detail}}}, nil
+			text := &mcp.TextContent{Text: explain(ctx, "mcp "+name, err).Detail}
+			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{text}}, nil
 		}
 		encoded, err := json.Marshal(out)
-		return &mcp.CallToolResult{StructuredContent: json.RawMessage(encoded), Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}}}, err
+		text := &mcp.TextContent{Text: string(encoded)}
+		return &mcp.CallToolResult{StructuredContent: json.RawMessage(encoded), Content: []mcp.Content{text}}, err
 	})
 }

@@ -18,9 +18,6 @@ import (
 	"docket/internal/fault"
 )
 
-// MaxRequestBytes limits the body of any request.
-const MaxRequestBytes = 16 << 20
-
 var statuses = map[fault.Code]int{
 	fault.Internal:        http.StatusInternalServerError,
 	fault.Malformed:       http.StatusBadRequest,
@@ -36,15 +33,20 @@ var statuses = map[fault.Code]int{
 
 // Unreadable is the fault of a request whose body could not be read.
 func Unreadable(err error) error {
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok && tooLarge.Limit < MaxRequestBytes {
+	tooLarge, isTooLarge := errors.AsType[*http.MaxBytesError](err)
+	refused, isFault := errors.AsType[*fault.Error](err)
+	switch {
+	case isFault:
+		return refused
+	case isTooLarge && tooLarge.Limit < MaxRequestBytes:
 		return fault.New(fault.TooLarge, "The form is over the limit of %d KB.", tooLarge.Limit>>10)
-	} else if ok {
+	case isTooLarge:
 		return fault.New(fault.TooLarge, "The request is over the limit of 16 MB. Send it in parts.")
-	}
-	if errors.Is(err, os.ErrDeadlineExceeded) {
+	case errors.Is(err, os.ErrDeadlineExceeded):
 		return fault.New(fault.Malformed, "The request took too long to arrive.")
+	default:
+		return fault.New(fault.Malformed, "The request's body could not be read.")
 	}
-	return fault.New(fault.Malformed, "The request's body could not be read.")
 }
 
 // Problem is the one place where errors become HTTP. It also sets the headers that go with them.
@@ -79,12 +81,13 @@ func explain(ctx context.Context, operation string, err error) *huma.ErrorModel 
 	faults := fault.All(err)
 	status := statuses[faults[0].Code]
 	if ctx.Err() == nil && (status == http.StatusInternalServerError || status == http.StatusServiceUnavailable && outageIsNews()) {
-		slog.Error("a request failed", "operation", operation, "error", err)
+		slog.Error("a request failed", "operation", operation, "error", fault.Detail(err))
 	}
 	problem := &huma.ErrorModel{Status: status, Title: http.StatusText(status)}
 	sentences := make([]string, len(faults))
 	for i, f := range faults {
-		if sentences[i] = f.Error(); f.Field != "" {
+		sentences[i] = f.Error()
+		if f.Field != "" {
 			problem.Errors = append(problem.Errors, &huma.ErrorDetail{Location: f.Field, Message: f.Message})
 		}
 	}

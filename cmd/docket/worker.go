@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"docket/db"
+	"docket/db/embedded"
+	"docket/internal/access"
+	"docket/internal/adapters"
+	"docket/internal/heartbeat"
+	"docket/internal/sandbox"
+	"docket/internal/workers"
+	"docket/queries"
+)
+
+type workerFlags struct {
+	Slots int           `default:"32" help:"How many runs this process carries out at once."`
+	Lease time.Duration `default:"30s" help:"How long after a worker falls silent its runs are given up."`
+	Drain time.Duration `default:"30s" help:"How long runs may go on after SIGTERM before they are handed back."`
+	RunAs string        `placeholder:"USER" help:"The OS user of shell agents. Under root the default is nobody."`
+
+	AllowUnconfined bool `help:"Accept, from now on, that commands run as Docket's own user where the system cannot confine them."`
+}
+
+// stopGrace is the time that a stopped command has between SIGTERM and SIGKILL.
+const stopGrace = 5 * time.Second
+
+// check refuses flags that cannot work, before anything is started. It returns the name of the agents' user.
+func (f workerFlags) check() (agentUser string, err error) {
+	switch {
+	case f.Slots < 1 || f.Slots > 100_000:
+		return "", errors.New("--slots must be from 1 to 100000")
+	case f.Lease < time.Second:
+		return "", errors.New("--lease must be 1s or more")
+	case f.Drain < 0:
+		return "", errors.New("--drain cannot be negative")
+	}
+	return sandbox.UserName(f.RunAs)
+}
+
+// config sets up a worker whose commands can reach neither the data folder nor the database.
+func (f workerFlags) config(ctx context.Context, store *queries.Store, dataDir, publicURL string) (heartbeat.Config, error) {
+	doors, err := db.Doors(store.DB.Config().ConnString())
+	if err != nil {
+		return heartbeat.Config{}, err
+	}
+	box, err := sandbox.New(ctx, sandbox.Config{
+		RunAs:   f.RunAs,
+		DataDir: dataDir,
+		// The usual data folder may hold another Docket of the same user.
+		Hide:    append(doors, embedded.DefaultDir()),
+		Environ: os.Environ(),
+		Grace:   stopGrace,
+	})
+	if err != nil {
+		return heartbeat.Config{}, err
+	}
+	config := heartbeat.Config{
+		Slots:   f.Slots,
+		Lease:   f.Lease,
+		Drain:   f.Drain,
+		APIURL:  publicURL + "/api",
+		Sandbox: box,
+		Safety:  box.Safety(),
+		Runner:  adapters.Run,
+	}
+	return config, warnIfUnconfined(ctx, workers.New(store), config.Safety)
+}
+
+// recordConsent saves what --allow-unconfined says, so that it need be given only once.
+func (f workerFlags) recordConsent(ctx context.Context, store *queries.Store) error {
+	if !f.AllowUnconfined {
+		return nil
+	}
+	return workers.New(store).AllowUnconfined(ctx, access.Operator(), true)
+}
+
+func warnIfUnconfined(ctx context.Context, service *workers.Service, safety sandbox.Safety) error {
+	if !safety.Exposed() {
+		return nil
+	}
+	fleet, err := service.Fleet(ctx)
+	if err == nil && !fleet.UnconfinedAllowed {
+		slog.Warn("commands cannot be confined here, so shell agents wait until an owner accepts that, in the console or with --allow-unconfined",
+			"cause", safety.WhyUnconfined)
+	}
+	return err
+}
+
+func work(ctx context.Context, store *queries.Store, listener *db.Listener, config heartbeat.Config) {
+	var listening sync.WaitGroup
+	listening.Go(func() { listener.Run(ctx) })
+	heartbeat.New(store, listener, config).Run(ctx)
+	listening.Wait()
+}
+
+type workerCommand struct {
+	databaseFlags
+	addressFlags
+	workerFlags
+}
+
+func (c workerCommand) Run(ctx context.Context) error {
+	publicURL, err := c.publicURL()
+	if err != nil {
+		return err
+	}
+	if _, err := c.check(); err != nil {
+		return err
+	}
+	address, err := c.running(ctx)
+	if err != nil {
+		return err
+	}
+	return withMigrated(ctx, address, func(store *queries.Store) error {
+		if err := c.recordConsent(ctx, store); err != nil {
+			return err
+		}
+		config, err := c.config(ctx, store, c.DataDir, publicURL)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("Docket's worker is running with %d slots. Its agents call the API at %s\n", config.Slots, config.APIURL)
+		work(ctx, store, db.NewListener(store.DB), config)
+		return nil
+	})
+}

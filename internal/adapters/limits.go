@@ -1,0 +1,43 @@
+package adapters
+
+import (
+	"time"
+
+	"docket/internal/settings"
+)
+
+// MaxLimit is the largest value of a limit on starts or runs.
+const MaxLimit = 1_000_000_000
+
+const secondsInAYear = 365 * 24 * 60 * 60
+
+// The limits that every agent has. The claim's SQL reads those other than the
+// timeout through columns of agents, which have the same defaults.
+var (
+	MaxConcurrentRuns = settings.Number{
+		Info:    settings.Info{Key: "max_concurrent_runs", Label: "Runs at once"},
+		Default: 1, Max: MaxLimit,
+	}
+	MaxIssuesPerTick = settings.Number{
+		Info: settings.Info{Key: "max_issues_per_tick", Label: "Starts per tick", Placeholder: "The company's setting"},
+		Max:  MaxLimit,
+	}
+	Timeout = settings.Number{
+		Info:    settings.Info{Key: "timeout_seconds", Label: "Timeout in seconds"},
+		Default: 3600, Max: secondsInAYear, Unit: time.Second,
+	}
+	MaxAttempts = settings.Number{
+		Info:    settings.Info{Key: "max_attempts", Label: "Attempts per issue"},
+		Default: 3, Max: 1000,
+	}
+)
+
+// Limits lists them.
+var Limits = settings.List{MaxConcurrentRuns, MaxIssuesPerTick, Timeout, MaxAttempts}
+
+// RunEveryTick makes a scheduler agent. The adapters that a worker starts have it.
+var RunEveryTick = settings.Flag{Info: settings.Info{
+	Key:   "run_every_tick",
+	Label: "Run on every tick",
+	Hint:  "Also run on every tick that has no issue, as a scheduler agent does.",
+}}

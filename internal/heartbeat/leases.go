@@ -1,0 +1,102 @@
+package heartbeat
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"docket/db"
+	"docket/internal/supervisor"
+)
+
+// localLeaseEnd is when a run's processes are suspended unless its lease is
+// renewed. That is a little before the database would let anyone else have its issue.
+func (w *Worker) localLeaseEnd(askedAt supervisor.Instant) supervisor.Instant {
+	return askedAt.Add(w.config.Lease * 85 / 100)
+}
+
+func (w *Worker) renewalCheck() time.Duration { return min(250*time.Millisecond, w.config.Lease/10) }
+
+// leasesInOrder is false from a pause or an outage until the leases have been renewed.
+// Meanwhile the worker neither claims nor sweeps: its first duty is to the runs that it has.
+func (w *Worker) leasesInOrder() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.runs) == 0 || supervisor.Since(w.renewedAt) < w.config.Lease/2
+}
+
+// renewLeases extends the leases that are a quarter spent, which resumes any
+// run that was suspended. It kills the runs that have been given up meanwhile.
+func (w *Worker) renewLeases(ctx context.Context) error {
+	askedAt := supervisor.Now()
+	due := make(map[uuid.UUID]*run)
+	var ids []uuid.UUID
+	for _, r := range w.allRuns() {
+		if supervisor.Since(r.leasedAt) > w.config.Lease/4 {
+			due[r.id] = r
+			ids = append(ids, r.id)
+		}
+	}
+	if len(ids) > 0 {
+		// A statement that hangs must leave time to try again on another connection.
+		bounded, cancel := context.WithTimeout(ctx, max(w.config.Lease/4, 2*time.Second))
+		defer cancel()
+		renewal, err := w.queue.RenewLeases(bounded, ids, w.config.Lease)
+		if err != nil {
+			return err
+		}
+		for _, id := range renewal.Renewed {
+			due[id].leasedAt = askedAt
+			due[id].lease.Renew(w.localLeaseEnd(askedAt))
+		}
+		for _, id := range renewal.Lost {
+			due[id].lease.Forfeit()
+			due[id].stop(errLeaseLost)
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.renewedAt = askedAt
+	return nil
+}
+
+func (w *Worker) sweep(ctx context.Context) error {
+	if err := w.queue.Beat(ctx); err != nil || !w.leasesInOrder() {
+		return err
+	}
+	return w.queue.Sweep(ctx)
+}
+
+// watchRevocations stops the runs whose issues have been cancelled, changed or
+// deleted. It looks when it is notified, and every second in case it was not.
+func (w *Worker) watchRevocations(ctx context.Context) {
+	trouble := trouble{what: "looking for cancelled runs"}
+	for {
+		revoked := w.listener.Next(db.Revoked)
+		trouble.try(ctx, w.stopRevoked)
+		select {
+		case <-ctx.Done():
+			return
+		case <-revoked:
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+func (w *Worker) stopRevoked(ctx context.Context) error {
+	runs := make(map[uuid.UUID]*run)
+	var ids []uuid.UUID
+	for _, r := range w.allRuns() {
+		runs[r.id] = r
+		ids = append(ids, r.id)
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	revoked, err := w.queue.Revoked(ctx, ids)
+	for _, id := range revoked {
+		runs[id].stop(errRevoked)
+	}
+	return err
+}

@@ -1,0 +1,85 @@
+package issues
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"docket/internal/access"
+	"docket/internal/companies"
+	"docket/internal/input"
+	"docket/internal/lifecycle"
+	"docket/internal/priority"
+	"docket/internal/wire"
+	"docket/queries"
+)
+
+// Filter selects issues. Its zero value is all of them, newest first.
+type Filter struct {
+	States   []lifecycle.State
+	Priority priority.Level
+	AgentID  *uuid.UUID
+	// Query is words that begin words of the title, or an issue's "#number".
+	Query string
+	// QueueOrder lists running issues, then ready ones as they stand in line,
+	// then scheduled ones by time. Search results are always newest first.
+	QueueOrder bool
+}
+
+// FilterOf reads the API's filter, whose status may name statuses and states alike.
+func FilterOf(sent wire.IssueFilter) (Filter, error) {
+	filter := Filter{Priority: sent.Priority, AgentID: sent.AssignedAgentID, Query: sent.Query}
+	allowed := slices.Clone(lifecycle.Statuses)
+	for _, state := range lifecycle.Unfinished {
+		allowed = append(allowed, lifecycle.Status(state))
+	}
+	for word := range strings.FieldsFuncSeq(sent.Status, func(r rune) bool { return r == ',' }) {
+		status := lifecycle.Status(word)
+		if err := input.Choice("status", &status, allowed...); err != nil {
+			return filter, err
+		}
+		if slices.Contains(lifecycle.Statuses, status) {
+			filter.States = append(filter.States, status.States()...)
+		} else {
+			filter.States = append(filter.States, lifecycle.State(status))
+		}
+	}
+	slices.Sort(filter.States)
+	filter.States = slices.Compact(filter.States)
+	return filter, nil
+}
+
+// selector is a filter that has been checked, and that the actor may use.
+type selector struct {
+	queries.IssueFilter
+	query      string
+	queueOrder bool
+}
+
+func (f Filter) check(ctx context.Context, q *queries.Queries, actor access.Actor, company uuid.UUID) (selector, error) {
+	if _, err := companies.Find(ctx, q, actor, access.Read, company); err != nil {
+		return selector{}, err
+	}
+	s := selector{
+		IssueFilter: queries.IssueFilter{CompanyID: company, AgentID: f.AgentID, States: f.States, Priorities: priority.All},
+		query:       input.Trim(f.Query),
+		queueOrder:  f.QueueOrder,
+	}
+	if len(f.States) == 0 {
+		s.States = lifecycle.States
+	}
+	if f.Priority != "" {
+		if err := f.Priority.Clean(); err != nil {
+			return s, err
+		}
+		s.Priorities = []priority.Level{f.Priority}
+	}
+	if s.query != "" {
+		if err := input.Line("q", &s.query, MaxTitle); err != nil {
+			return s, err
+		}
+	}
+	return s, CheckReferences(ctx, q, company, Draft{AssignedAgentID: f.AgentID})
+}

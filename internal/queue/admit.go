@@ -1,0 +1,202 @@
+package queue
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"docket/internal/gate"
+	"docket/internal/order"
+	"docket/internal/settings"
+	"docket/queries"
+)
+
+// roomKeptFor is how long a capped company keeps room for a pull agent that found it full.
+const roomKeptFor = 30 * time.Second
+
+// contender is an agent that the gate has let into a claim.
+type contender struct {
+	*agent
+	snapshot gate.Snapshot
+	// ours is true if this claim is the one that starts it. Others matter only where they share a company's cap.
+	ours bool
+
+	locked  bool
+	config  settings.Values // read when it is locked
+	started bool
+}
+
+// admit asks the gate about the locked companies and their agents. It returns
+// the companies that have room, each with the agents that contend for it.
+func (c *claim) admit(ctx context.Context, locked []uuid.UUID) ([]*order.Company, error) {
+	if len(locked) == 0 {
+		return nil, nil
+	}
+	var err error
+	if c.companies, err = readCompanies(ctx, c.q, locked); err != nil {
+		return nil, err
+	}
+	var contending []*order.Company
+	var whole []uuid.UUID // the companies in which every agent counts
+	for _, company := range c.companies {
+		c.now = company.now
+		decision := gate.DecideForCompany(c.now, &company.facts)
+		c.againWhenOpen(decision)
+		if !decision.Open() {
+			continue
+		}
+		company.turns.Room = decision.Room
+		contending = append(contending, &company.turns)
+		if c.worker != nil || company.facts.Capped() {
+			whole = append(whole, company.id)
+		}
+	}
+
+	candidates, err := c.readCandidates(ctx, whole)
+	if err != nil {
+		return nil, err
+	}
+	workers, err := c.workerFacts(ctx, len(whole) > 0)
+	if err != nil {
+		return nil, err
+	}
+	c.agents = make(map[uuid.UUID]*contender, len(candidates))
+	for _, row := range candidates {
+		c.admitAgent(agentOf(row, c.companies[row.CompanyID]), workers)
+	}
+	return contending, c.keepRoomForOthers(ctx)
+}
+
+func (c *claim) readCandidates(ctx context.Context, companies []uuid.UUID) ([]queries.AgentFactsRow, error) {
+	named := []uuid.UUID{}
+	if c.puller != nil {
+		named = append(named, *c.puller)
+	}
+	if len(named)+len(companies) == 0 {
+		return nil, nil
+	}
+	candidates, err := c.q.AgentFacts(ctx, named, companies)
+	if err != nil || !c.flooded {
+		return candidates, err
+	}
+
+	// An agent whose due issues are not all ready yet might start the wrong one.
+	ids := make([]uuid.UUID, len(candidates))
+	for i, row := range candidates {
+		ids[i] = row.ID
+	}
+	incomplete, err := c.q.AgentsWithOverdue(ctx, ids)
+	return slices.DeleteFunc(candidates, func(row queries.AgentFactsRow) bool { return slices.Contains(incomplete, row.ID) }), err
+}
+
+// workerFacts describes who would carry out the runs that are not pulled. A pull agent needs to know only if it has rivals.
+func (c *claim) workerFacts(ctx context.Context, hasRivals bool) (workerFacts, error) {
+	switch {
+	case c.worker != nil:
+		return workerFacts{Present: true, FreeSlot: true, Safe: !c.worker.Exposed}, nil
+	case hasRivals:
+		return c.q.WorkerFacts(ctx)
+	default:
+		return workerFacts{}, nil
+	}
+}
+
+func (c *claim) admitAgent(a *agent, workers workerFacts) {
+	isPuller := c.puller != nil && a.id == *c.puller
+	ours := isPuller || c.worker != nil && !a.facts.Pulls
+	if !ours && !a.company.facts.Capped() {
+		return
+	}
+	a.facts.Asking = isPuller || a.company.within(roomKeptFor, a.refusedAt)
+	snapshot := a.snapshot(workers)
+	decision := gate.Decide(snapshot)
+	if isPuller {
+		c.refusal = decision
+	}
+	if !decision.Open() {
+		c.againWhenOpen(decision)
+		return
+	}
+	a.turns.Room = decision.Room
+	c.agents[a.id] = &contender{agent: a, snapshot: snapshot, ours: ours}
+	if a.hasReady {
+		a.company.turns.Agents = append(a.company.turns.Agents, &a.turns)
+	}
+}
+
+// keepRoomForOthers keeps the turns under a company's cap fair between workers
+// and pull agents. The claim leaves unused the room that falls to agents that it does not start.
+func (c *claim) keepRoomForOthers(ctx context.Context) error {
+	// Room kept for an agent with nothing that can really start would go to waste.
+	var others []lineRequest
+	for _, a := range c.agents {
+		if !a.ours && a.hasReady {
+			others = append(others, lineRequest{agent: a.id, line: &a.turns.Line, starts: 1, hasPins: a.hasPins})
+		}
+	}
+	if err := (lineReader{q: c.q, lock: true}).fill(ctx, others); err != nil {
+		return err
+	}
+	isOther := func(a *order.Agent) bool { return !c.agents[a.ID].ours }
+	for _, company := range c.companies {
+		if company.facts.Capped() {
+			turns := &company.turns
+			turns.Agents = slices.DeleteFunc(turns.Agents, func(a *order.Agent) bool { return isOther(a) && a.Line.Empty() })
+			turns.Yield(isOther)
+		}
+	}
+	return nil
+}
+
+// lockLines locks the planned agents, and fills their lines with as much as their shares can reach.
+func (c *claim) lockLines(ctx context.Context, planned []*order.Agent) error {
+	contenders := make([]*contender, len(planned))
+	for i, turns := range planned {
+		contenders[i] = c.agents[turns.ID]
+		turns.Line.Clear()
+	}
+	if err := c.lockAgents(ctx, contenders); err != nil {
+		return err
+	}
+	var requests []lineRequest
+	for _, a := range contenders {
+		if !a.locked {
+			continue // with an empty line, so that it loses its place
+		}
+		requests = append(requests, lineRequest{
+			agent: a.id,
+			line:  &a.turns.Line,
+			// One issue beyond its share shows whether the agent wants another turn.
+			starts:         min(a.turns.Share+1, a.turns.Room),
+			hasPins:        a.hasPins,
+			starvingBefore: a.company.starvingBefore,
+		})
+	}
+	return lineReader{q: c.q, lock: true}.fill(ctx, requests)
+}
+
+// lockAgents locks as many of the agents as it can, and reads what they remember and how they are set up.
+func (c *claim) lockAgents(ctx context.Context, contenders []*contender) error {
+	var ids []uuid.UUID
+	for _, a := range contenders {
+		if !a.locked {
+			ids = append(ids, a.id)
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	rows, err := c.q.LockAgents(ctx, ids)
+	for _, row := range rows {
+		a := c.agents[row.AgentID]
+		a.locked = true
+		a.config = settings.Parse(row.AdapterConfig)
+		remember(&a.turns.Line, row.LowTurn, row.MediumTurn, row.HighTurn, row.PassedOver)
+	}
+	if len(rows) < len(ids) {
+		c.againIn(heldRetry)
+	}
+	return err
+}

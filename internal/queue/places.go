@@ -1,0 +1,81 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"docket/internal/companies"
+	"docket/internal/issues"
+	"docket/internal/lifecycle"
+	"docket/internal/order"
+	"docket/queries"
+)
+
+// placesWorkedOut is how far down each line Arrange looks.
+const placesWorkedOut = 200
+
+// Place is where a ready issue stands in its agent's line.
+type Place struct {
+	Position int
+	Reason   order.Reason
+}
+
+// Arrange puts the ready issues of a list in the order in which they will start.
+//
+// A list is sorted by priority and age, which is that order until an issue
+// starves. So only the lines of agents with a starving issue in the list are
+// replayed. Their issues swap places among themselves, and those places are returned.
+func (qu *Queue) Arrange(ctx context.Context, company companies.Company, list []issues.Heading) (map[uuid.UUID]Place, error) {
+	if company.StarvationAfterSeconds == nil {
+		return nil, nil
+	}
+	return queries.ReadNow(ctx, qu.store, func(q *queries.Queries) (map[uuid.UUID]Place, error) {
+		now, err := q.Now(ctx)
+		if err != nil {
+			return nil, err
+		}
+		starvingBefore := now.Add(-time.Duration(*company.StarvationAfterSeconds) * time.Second)
+		var starved []uuid.UUID
+		for _, issue := range list {
+			if issue.State == lifecycle.Ready && issue.ReadyAt.Before(starvingBefore) && !slices.Contains(starved, *issue.AssignedAgentID) {
+				starved = append(starved, *issue.AssignedAgentID)
+			}
+		}
+		outlooks, err := readOutlooks(ctx, q, starved)
+		if err != nil {
+			return nil, err
+		}
+		places := make(map[uuid.UUID]Place)
+		for _, outlook := range outlooks {
+			picks, err := outlook.nextIssues(ctx, q, placesWorkedOut)
+			if err != nil {
+				return nil, err
+			}
+			for i, pick := range picks {
+				places[pick.ID] = Place{Position: i + 1, Reason: pick.Reason}
+			}
+			reorder(list, outlook.agent.id, places)
+		}
+		return places, nil
+	})
+}
+
+// reorder sorts one agent's ready issues by their places, within the rows that they occupy.
+func reorder(list []issues.Heading, agent uuid.UUID, places map[uuid.UUID]Place) {
+	var rows []int
+	var line []issues.Heading
+	for i, issue := range list {
+		if issue.State == lifecycle.Ready && *issue.AssignedAgentID == agent {
+			rows, line = append(rows, i), append(line, issue)
+		}
+	}
+	position := func(issue issues.Heading) int { return cmp.Or(places[issue.ID].Position, placesWorkedOut+1) }
+	slices.SortStableFunc(line, func(a, b issues.Heading) int { return position(a) - position(b) })
+	for i, row := range rows {
+		list[row] = line[i]
+	}
+}

@@ -1,0 +1,103 @@
+package supervisor
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strconv"
+	"syscall"
+	"unsafe"
+)
+
+// These are not in package syscall. golang.org/x/sys has them, but importing it
+// would move this package's init behind that of every library.
+const (
+	capSysAdmin          = 21
+	clockBoottime        = 7
+	oPath                = 0x200000
+	prSetChildSubreaper  = 36
+	prCapAmbient         = 47
+	prCapAmbientClearAll = 4
+)
+
+// Now reads the clock of leases.
+func Now() Instant {
+	var now syscall.Timespec
+	_, _, _ = syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, clockBoottime, uintptr(unsafe.Pointer(&now)), 0)
+	return Instant(now.Nano())
+}
+
+// ownProgram is the running program, even if an upgrade has replaced its file.
+func ownProgram() string { return "/proc/self/exe" }
+
+// attributes says how to start a supervisor. A confining one is the first
+// process of a new PID namespace, so whatever ends it ends all the others too.
+func attributes(confining bool) *syscall.SysProcAttr {
+	// A session of its own keeps the terminal's Ctrl-C and Ctrl-Z away.
+	attributes := &syscall.SysProcAttr{Setsid: true}
+	if !confining {
+		return attributes
+	}
+	attributes.Cloneflags = syscall.CLONE_NEWPID | syscall.CLONE_NEWNS
+	if uid, gid := os.Geteuid(), os.Getegid(); uid != 0 {
+		// An ordinary user may mount only in a user namespace. It keeps its own ids there.
+		attributes.Cloneflags |= syscall.CLONE_NEWUSER
+		attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: uid, HostID: uid, Size: 1}}
+		attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: gid, Size: 1}}
+		attributes.AmbientCaps = []uintptr{capSysAdmin}
+	}
+	return attributes
+}
+
+// takeCharge makes the supervisor the parent of every orphan, and puts the confinement in place.
+func takeCharge(confinement *Confinement) error {
+	if err := prctl(prSetChildSubreaper, 1); err != nil {
+		return fmt.Errorf("adopting orphans: %w", err)
+	}
+	if confinement == nil {
+		return nil
+	}
+	if os.Getpid() != 1 {
+		return fmt.Errorf("the supervisor has process id %d, so it is in no namespace of its own", os.Getpid())
+	}
+	if err := confinement.apply(); err != nil {
+		return err
+	}
+	// The command must neither inherit the right to unmount, nor borrow it by tracing the supervisor.
+	if err := prctl(prCapAmbient, prCapAmbientClearAll); err != nil {
+		return fmt.Errorf("dropping capabilities: %w", err)
+	}
+	if err := prctl(syscall.PR_SET_DUMPABLE, 0); err != nil {
+		return fmt.Errorf("refusing tracers: %w", err)
+	}
+	return nil
+}
+
+func prctl(option, value uintptr) error {
+	if _, _, errno := syscall.RawSyscall6(syscall.SYS_PRCTL, option, value, 0, 0, 0, 0); errno != 0 {
+		return errno
+	}
+	return nil
+}
+
+// hasStrays is always false here, because the supervisor adopts every orphan.
+func hasStrays(int) bool { return false }
+
+// descendants lists every process below the supervisor.
+func descendants(int) []int {
+	children := make(map[int][]int)
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		// The line is "pid (name) state parent …", and the name may hold anything.
+		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
+		if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
+			parent, _ := strconv.Atoi(string(fields[1]))
+			children[parent] = append(children[parent], pid)
+		}
+	}
+	return descendantsOf(children, children[os.Getpid()])
+}

@@ -1,0 +1,46 @@
+package wire
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+
+	"docket/internal/input"
+)
+
+// Company is a company.
+type Company struct {
+	ID        uuid.UUID `json:"id"`
+	Name      string    `json:"name"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// NewCompany is a company to create.
+type NewCompany struct {
+	Name string `json:"name" required:"true"`
+}
+
+// Heartbeat is a company's settings.
+type Heartbeat struct {
+	TickIntervalMS         int32      `json:"tick_interval_ms"`
+	MaxIssuesPerTick       int32      `json:"max_issues_per_tick"`
+	StarvationAfterSeconds *int32     `json:"starvation_after_seconds"`
+	CompanyIssuesPerTick   *int32     `json:"company_issues_per_tick"`
+	CompanyConcurrentRuns  *int32     `json:"company_concurrent_runs"`
+	AgentIssuesPerMinute   int32      `json:"agent_issues_per_minute"`
+	Paused                 bool       `json:"paused"`
+	PausedUntil            *time.Time `json:"paused_until"`
+}
+
+// HeartbeatChange alters some of a company's settings.
+type HeartbeatChange struct {
+	Name                   input.Opt[string]     `json:"name"`
+	TickIntervalMS         input.Opt[int32]      `json:"tick_interval_ms" doc:"The length of a tick, from 10 ms to a day."`
+	MaxIssuesPerTick       input.Opt[int32]      `json:"max_issues_per_tick" doc:"Starts per tick for an agent with no limit of its own."`
+	StarvationAfterSeconds input.Opt[*int32]     `json:"starvation_after_seconds" doc:"The wait after which a level gets starvation turns. Null means strict priority."`
+	CompanyIssuesPerTick   input.Opt[*int32]     `json:"company_issues_per_tick" doc:"Starts per tick for all agents together. Null means no cap."`
+	CompanyConcurrentRuns  input.Opt[*int32]     `json:"company_concurrent_runs" doc:"Runs at once for all agents together. Null means no cap."`
+	AgentIssuesPerMinute   input.Opt[int32]      `json:"agent_issues_per_minute" doc:"How many issues one agent may create in a minute."`
+	Paused                 input.Opt[bool]       `json:"paused"`
+	PausedUntil            input.Opt[*time.Time] `json:"paused_until" doc:"Pauses until this time."`
+}

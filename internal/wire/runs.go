@@ -1,0 +1,66 @@
+package wire
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+
+	"docket/internal/lifecycle"
+)
+
+// Run is one attempt at an issue.
+type Run struct {
+	ID             uuid.UUID          `json:"id"`
+	IssueID        *uuid.UUID         `json:"issue_id" nullable:"true"`
+	AgentID        uuid.UUID          `json:"agent_id"`
+	Attempt        int32              `json:"attempt"`
+	Outcome        *lifecycle.Outcome `json:"outcome" doc:"succeeded, failed, later, timed_out, expired, cancelled or handed_back. Null while it runs."`
+	ExitCode       *int32             `json:"exit_code"`
+	Error          string             `json:"error"`
+	StartedAt      time.Time          `json:"started_at"`
+	FinishedAt     *time.Time         `json:"finished_at"`
+	LeaseExpiresAt time.Time          `json:"lease_expires_at"`
+	DeadlineAt     time.Time          `json:"deadline_at" doc:"When it times out."`
+}
+
+// RunWithOutput is a run and what it printed.
+type RunWithOutput struct {
+	Run
+	Output string `json:"output"`
+}
+
+// ClaimRequest asks for a pull agent's next issue.
+type ClaimRequest struct {
+	WaitSeconds int32 `json:"wait_seconds" doc:"How long to wait for an issue, up to 300 (45 over MCP). Default 0."`
+}
+
+// Claim is an issue and its run. Both are null if there is none.
+type Claim struct {
+	Issue *Brief `json:"issue"`
+	Run   *Run   `json:"run"`
+	// Reason is for MCP, which has no 204 and no headers.
+	Reason string `json:"reason,omitempty" doc:"Why there is none."`
+}
+
+// Verdict is an agent's own account of how its run ended.
+type Verdict struct {
+	Outcome           lifecycle.Outcome `json:"outcome" required:"true" enum:"succeeded,failed,later" doc:"failed spends an attempt; later spends none and rests the agent."`
+	Output            string            `json:"output" doc:"What the run produced. The first and last 512 KB are kept."`
+	RetryAfterSeconds *int32            `json:"retry_after_seconds" doc:"With later: how long to rest. Default 60."`
+}
+
+// Delivery is what Docket POSTs to an http agent.
+type Delivery struct {
+	Issue  *Brief      `json:"issue"`
+	Run    DeliveryRun `json:"run"`
+	APIURL string      `json:"api_url"`
+	Token  string      `json:"token"`
+}
+
+// DeliveryRun is the run of a Delivery.
+type DeliveryRun struct {
+	ID        uuid.UUID `json:"id"`
+	Attempt   int32     `json:"attempt"`
+	CompanyID uuid.UUID `json:"company_id"`
+	AgentID   uuid.UUID `json:"agent_id"`
+}

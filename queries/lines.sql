@@ -1,0 +1,46 @@
+-- The front of agents' lines. A claim locks what it reads, and "up next" only peeks.
+
+-- name: LockLines :many
+-- For each request, the first issues of an agent's line from the given level down.
+SELECT i.id, i.assigned_agent_id, i.priority, i.ready_at, i.attempts, i.pinned_at
+FROM (SELECT unnest(@agent_ids::uuid[]) AS agent_id, unnest(@tops::text[])::priority AS top, unnest(@counts::integer[]) AS n) want,
+  LATERAL (SELECT id, assigned_agent_id, priority, ready_at, attempts, pinned_at FROM startable_issues
+           WHERE assigned_agent_id = want.agent_id AND priority <= want.top AND pinned_at IS NULL
+           ORDER BY priority DESC, created_at, number LIMIT want.n
+           FOR NO KEY UPDATE SKIP LOCKED) i;
+
+-- name: PeekLines :many
+-- LockLines, for a reader.
+SELECT i.id, i.assigned_agent_id, i.priority, i.ready_at, i.attempts, i.pinned_at
+FROM (SELECT unnest(@agent_ids::uuid[]) AS agent_id, unnest(@tops::text[])::priority AS top, unnest(@counts::integer[]) AS n) want,
+  LATERAL (SELECT id, assigned_agent_id, priority, ready_at, attempts, pinned_at FROM startable_issues
+           WHERE assigned_agent_id = want.agent_id AND priority <= want.top AND pinned_at IS NULL
+           ORDER BY priority DESC, created_at, number LIMIT want.n) i;
+
+-- name: LockPins :many
+SELECT i.id, i.assigned_agent_id, i.priority, i.ready_at, i.attempts, i.pinned_at
+FROM (SELECT unnest(@agent_ids::uuid[]) AS agent_id, unnest(@counts::integer[]) AS n) want,
+  LATERAL (SELECT id, assigned_agent_id, priority, ready_at, attempts, pinned_at FROM startable_issues
+           WHERE assigned_agent_id = want.agent_id AND pinned_at IS NOT NULL
+           ORDER BY pinned_at, number LIMIT want.n
+           FOR NO KEY UPDATE SKIP LOCKED) i;
+
+-- name: PeekPins :many
+-- LockPins, for a reader.
+SELECT i.id, i.assigned_agent_id, i.priority, i.ready_at, i.attempts, i.pinned_at
+FROM (SELECT unnest(@agent_ids::uuid[]) AS agent_id, unnest(@counts::integer[]) AS n) want,
+  LATERAL (SELECT id, assigned_agent_id, priority, ready_at, attempts, pinned_at FROM startable_issues
+           WHERE assigned_agent_id = want.agent_id AND pinned_at IS NOT NULL
+           ORDER BY pinned_at, number LIMIT want.n) i;
+
+-- name: CountStarving :many
+-- For each level asked about, how many of its issues were ready before the cutoff, up to a limit.
+SELECT want.agent_id::uuid AS agent_id, want.level::priority AS priority, starving.n::integer AS n
+FROM (SELECT unnest(@agent_ids::uuid[]) AS agent_id, unnest(@levels::text[])::priority AS level,
+             unnest(@cutoffs::timestamptz[]) AS cutoff, unnest(@counts::integer[]) AS n) want,
+  LATERAL (SELECT count(*) AS n FROM (
+    SELECT 1 FROM issues
+    WHERE assigned_agent_id = want.agent_id AND state = 'ready' AND priority = want.level
+      AND ready_at < want.cutoff AND pinned_at IS NULL
+    ORDER BY ready_at LIMIT want.n) oldest) starving
+WHERE starving.n > 0;

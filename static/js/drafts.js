@@ -1,0 +1,77 @@
+// All that is typed into a form survives Esc, Back and a reload in this tab, until it is sent or cancelled.
+// A draft includes what its form had seen, so saving an old one undoes nobody's change.
+(() => {
+  const storageKey = (form) => `draft ${form.getAttribute("action")}`;
+  const fieldsOf = (form) =>
+    [...form.elements].filter((field) => field.name && field.matches("input, select, textarea"));
+  const isTickable = (field) => field.type === "checkbox" || field.type === "radio";
+
+  function save(form) {
+    sessionStorage.setItem(storageKey(form), new URLSearchParams(new FormData(form)));
+  }
+
+  function discard(form) {
+    if (form?.matches("[data-drafts]")) sessionStorage.removeItem(storageKey(form));
+  }
+
+  function fill(form, values) {
+    for (const field of fieldsOf(form)) {
+      if (isTickable(field)) field.checked = values.getAll(field.name).includes(field.value);
+      else if (values.has(field.name)) field.value = values.get(field.name);
+    }
+    // An agent that has been deleted since is no longer among the choices.
+    for (const select of form.querySelectorAll("select")) select.selectedIndex = Math.max(select.selectedIndex, 0);
+    // Previews and readings follow their fields.
+    for (const field of form.querySelectorAll("[hx-get], [name='title'], [name='adapter_type']")) {
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+    }
+  }
+
+  function offerToDiscard(form, blank) {
+    const note = Object.assign(document.createElement("p"), {
+      className: "hint restored",
+      textContent: "This is what you typed earlier. ",
+    });
+    const button = Object.assign(document.createElement("button"), {
+      type: "button",
+      className: "chip",
+      textContent: "Discard it",
+    });
+    button.addEventListener("click", () => {
+      fill(form, blank);
+      discard(form);
+      note.remove();
+    });
+    note.append(button);
+    form.prepend(note);
+  }
+
+  const met = new WeakSet();
+  function restore() {
+    for (const form of document.querySelectorAll("form[data-drafts]")) {
+      if (met.has(form)) continue;
+      met.add(form);
+      const draft = sessionStorage.getItem(storageKey(form));
+      if (form.querySelector("[data-refused]") && draft) {
+        save(form); // a refused form comes back whole, and may have seen more
+      } else if (draft) {
+        const blank = new FormData(form);
+        fill(form, new URLSearchParams(draft));
+        offerToDiscard(form, blank);
+      }
+    }
+  }
+
+  document.addEventListener("input", ({ target }) => {
+    if (target.form?.matches("[data-drafts]")) save(target.form);
+  });
+  document.addEventListener("htmx:before:response", ({ detail: { ctx } }) => {
+    if (ctx.request.method === "POST" && ctx.response.status < 400) discard(ctx.sourceElement);
+  });
+  window.addEventListener("click", ({ target }) => discard(target.closest("[data-close]")?.closest("form")), true);
+  document.addEventListener("submit", ({ target }) => {
+    if (target.getAttribute("action") === "/logout") sessionStorage.clear();
+  });
+  document.addEventListener("htmx:after:swap", restore, true);
+  restore();
+})();

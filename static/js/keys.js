@@ -1,0 +1,103 @@
+// Keyboard shortcuts.
+(() => {
+  const row = () => document.activeElement.closest(".issue-row");
+
+  function move(step) {
+    const rows = [...document.querySelectorAll(".issue-row")];
+    const firstInView = rows.find((each) => each.getBoundingClientRect().top >= 0);
+    const next = row() ? rows[rows.indexOf(row()) + step] : firstInView;
+    next?.querySelector("[data-title]").focus();
+  }
+
+  let pressed;
+  function press(key) {
+    const selector = `[data-key="${key}"]`;
+    pressed = row()?.querySelector(selector) ?? document.querySelector(`${selector}:not(.issue-row *)`);
+    pressed?.click();
+  }
+
+  function search() {
+    const field = document.getElementById("search");
+    if (field) field.select();
+    else press("/");
+  }
+
+  const shortcuts = {
+    a: () => document.querySelector("#bulk button")?.focus(),
+    b: () => press("b"),
+    c: () => press("c"),
+    e: () => press("e"),
+    j: () => move(1),
+    k: () => move(-1),
+    l: () => press("l"),
+    n: () => press("n"),
+    x: () => row()?.querySelector('[form="bulk"]')?.click(),
+    "/": search,
+    "?": () => document.getElementById("shortcuts")?.showModal(),
+  };
+
+  // Keys that come while a shortcut's request is on its way are kept until its answer is there.
+  let awaited;
+  let ahead = [];
+  document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
+    if (pressed && [pressed, pressed.form].includes(ctx.sourceElement)) awaited = ctx;
+  });
+  document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+    if (ctx !== awaited) return;
+    awaited = pressed = null;
+    if (document.activeElement.matches('input:not([type="checkbox"])')) typeAhead(document.activeElement);
+    // htmx lets the form send again only after this event.
+    else setTimeout(pressAhead);
+  });
+
+  function typeAhead(field) {
+    const keys = ahead.splice(0);
+    for (const key of keys) {
+      if (key === "Backspace") field.value = field.value.slice(0, -1);
+      else if (key.length === 1) field.value += key;
+    }
+    field.setSelectionRange(field.value.length, field.value.length);
+    if (keys.length > 0) field.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  function pressAhead() {
+    while (ahead.length > 0 && !awaited) shortcuts[ahead.shift()]?.();
+  }
+
+  function escape(event, typing) {
+    const editor = document.querySelector("#editor:not(:empty)");
+    if (editor) {
+      editor.replaceChildren();
+      document.getElementById("do-edit")?.focus();
+    } else if (typing) {
+      event.preventDefault(); // which would empty the search
+      event.target.blur();
+    } else {
+      document.dispatchEvent(new Event("docket:clear-selection"));
+      document.querySelector(".switcher[open]")?.removeAttribute("open");
+    }
+  }
+
+  document.addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    const modified = event.ctrlKey || event.metaKey;
+    const typing = target.matches('textarea, select, input:not([type="checkbox"])');
+    if (awaited && !modified) {
+      event.preventDefault();
+      ahead.push(key);
+    } else if (key === "Enter" && !modified && target.matches('#schedule [name="count"]')) {
+      event.preventDefault();
+      document.getElementById("seed").click();
+    } else if (key === "Enter" && modified && target.form) {
+      event.preventDefault();
+      target.form.requestSubmit(target.form.querySelector(".primary"));
+    } else if (document.querySelector("dialog[open]") || modified || event.altKey) {
+      return;
+    } else if (key === "Escape") {
+      escape(event, typing);
+    } else if (!typing && Object.hasOwn(shortcuts, key)) {
+      event.preventDefault();
+      shortcuts[key]();
+    }
+  });
+})();

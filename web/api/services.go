@@ -1,0 +1,46 @@
+package api
+
+import (
+	"docket/db"
+	"docket/internal/accounts"
+	"docket/internal/agents"
+	"docket/internal/attention"
+	"docket/internal/companies"
+	"docket/internal/depth"
+	"docket/internal/events"
+	"docket/internal/issues"
+	"docket/internal/queue"
+	"docket/internal/schedules"
+	"docket/internal/workers"
+	"docket/queries"
+)
+
+// Services are the concepts that requests reach, by the API or by the console.
+type Services struct {
+	Accounts  *accounts.Service
+	Agents    *agents.Service
+	Attention *attention.Service
+	Companies *companies.Service
+	Depth     *depth.Service
+	Issues    *issues.Service
+	Log       *events.Log
+	Queue     *queue.Queue
+	Schedules *schedules.Service
+	Workers   *workers.Service
+}
+
+// NewServices returns the services of a store.
+func NewServices(store *queries.Store, listener *db.Listener) Services {
+	return Services{
+		Accounts:  accounts.New(store),
+		Agents:    agents.New(store),
+		Attention: attention.New(store),
+		Companies: companies.New(store),
+		Depth:     depth.New(store),
+		Issues:    issues.New(store),
+		Log:       events.NewLog(store),
+		Queue:     queue.New(store, listener),
+		Schedules: schedules.New(store),
+		Workers:   workers.New(store),
+	}
+}
