@@ -25,6 +25,7 @@ linters:
             - { pkg: docket/web, desc: imports point down }
             - { pkg: docket/internal/heartbeat, desc: the web server meets the worker only in PostgreSQL }
             - { pkg: docket/db, desc: views take values and give HTML }
+            - { pkg: docket/queries, desc: views take values and give HTML }
         heartbeat:
           files: ["**/internal/heartbeat/**", "!$test"]
           deny:
@@ -45,11 +46,18 @@ linters:
           deny:
             - { pkg: docket/web, desc: imports point down }
             - { pkg: docket/views, desc: imports point down }
-            - { pkg: docket/internal, desc: imports point down }
+        without-database:
+          files:
+            - "**/internal/{adapters,gate,lifecycle,sandbox,settings,supervisor,wire}/**"
+            - "!$test"
+          deny:
+            - { pkg: docket/db, desc: these packages work without a database }
+            - { pkg: docket/queries, desc: these packages work without a database }
         db:
           files: ["**/db/**", "!$test"]
           deny:
             - { pkg: docket/queries, desc: imports point down }
+            - { pkg: docket/internal, desc: imports point down }
         static:
           files: ["**/static/**", "!$test"]
           deny:

@@ -112,7 +112,7 @@ func (c company) work(slots int, started noOp) (stop func()) {
 func workOn(pool *db.DB, slots int, started noOp) (stop func()) {
 	working, cancel := context.WithCancel(ctx)
 	listener := db.NewListener(pool)
-	worker := heartbeat.New(queries.NewStore(pool), listener, heartbeat.Config{Slots: slots, Lease: 30 * time.Second, Drain: time.Minute, Shell: started})
+	worker := heartbeat.New(queries.NewStore(pool), listener, heartbeat.Config{Slots: slots, Lease: 30 * time.Second, Drain: time.Minute, Runner: started.Run})
 	var loops sync.WaitGroup
 	loops.Go(func() { listener.Run(working) })
 	loops.Go(func() { worker.Run(working) })

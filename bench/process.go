@@ -19,6 +19,7 @@ import (
 	"docket/internal/accounts"
 	"docket/internal/input"
 	"docket/internal/schedules"
+	"docket/internal/wire"
 )
 
 // client calls a server with an owner's token and session.
@@ -190,9 +191,9 @@ func measureSchedules() {
 	fmt.Printf("The heartbeat's pass each second: %s with no schedules, %s with 10,000 standing\n", empty, idlePass())
 
 	began := time.Now()
-	must(service.Create(ctx, owner, c.id, schedules.Change{
+	must(service.Create(ctx, owner, c.id, schedules.Change{ScheduleChange: wire.ScheduleChange{
 		Title: input.Some("Report {date} {time}"), Cron: input.Some("0 9,17 * * *"), Timezone: input.Some("Europe/Berlin"),
 		AssignedAgentID: input.Some(&c.agents[0]), Count: input.Some(new(int32(10_000))),
-	}))
+	}}))
 	fmt.Println("Seeding 10,000 issues:", ms(time.Since(began)))
 }

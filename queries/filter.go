@@ -93,10 +93,16 @@ func (q *Queries) ListIssues(ctx context.Context, f IssueFilter, order IssueOrde
 	return q.keys(ctx, sql, args)
 }
 
+// numbered is a subquery that finds issues by the index of numbers, and by no other. The offset keeps outer conditions
+// out of it. The test of the title, which is always true, rules out reading a whole index that happens to hold every column needed.
+func numbered(numbers string) string {
+	return "(SELECT * FROM issues WHERE number = " + numbers + " AND title <> '' OFFSET 0)"
+}
+
 // IssuesAmong returns the keys, newest first, of those of the numbered issues that match.
 func (q *Queries) IssuesAmong(ctx context.Context, f IssueFilter, numbers []int64) ([]IssueKey, error) {
 	sql := `-- name: IssuesAmong
-		SELECT created_at::timestamptz, number FROM (SELECT * FROM issues WHERE number = ANY (@numbers::bigint[]) OFFSET 0) i
+		SELECT created_at::timestamptz, number FROM ` + numbered("ANY (@numbers::bigint[])") + ` i
 		WHERE ` + f.matches() + ` ORDER BY 1 DESC, 2 DESC`
 	args := f.args()
 	args["numbers"] = numbers
@@ -113,7 +119,7 @@ func (q *Queries) SearchIssues(ctx context.Context, f IssueFilter, terms string,
 		SELECT w.created_at, w.number
 		FROM (SELECT * FROM (SELECT created_at, number FROM issue_words WHERE words @@ (SELECT (@terms::text)::tsquery) OFFSET 0) found
 		      WHERE (created_at, number) < (@after_at::timestamptz, @after_number::bigint) ORDER BY 1 DESC, 2 DESC OFFSET 0) w,
-			LATERAL (SELECT FROM (SELECT * FROM issues WHERE number = w.number OFFSET 0) i WHERE ` + f.matches() + ` OFFSET 0) fits
+			LATERAL (SELECT FROM ` + numbered("w.number") + ` i WHERE ` + f.matches() + ` OFFSET 0) fits
 		ORDER BY 1 DESC, 2 DESC LIMIT @n::integer`
 	args := f.args()
 	args["terms"], args["n"], args["after_at"], args["after_number"] = terms, n, after.At, after.Number

@@ -41,7 +41,7 @@ FOR NO KEY UPDATE SKIP LOCKED;
 SELECT beat_at, clock()::timestamptz AS now, (lease_clock() < clock())::boolean AS stopped FROM pulse FOR UPDATE SKIP LOCKED;
 
 -- name: Beat :exec
-UPDATE pulse SET beat_at = clock();
+UPDATE pulse SET beat_at = @checked_at;
 
 -- name: ForgiveDowntime :exec
 -- Gives each unfinished run back the time since the last pulse, or since its start if that was later.

@@ -11,11 +11,11 @@ import (
 )
 
 const beat = `-- name: Beat :exec
-UPDATE pulse SET beat_at = clock()
+UPDATE pulse SET beat_at = $1
 `
 
-func (q *Queries) Beat(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, beat)
+func (q *Queries) Beat(ctx context.Context, checkedAt *time.Time) error {
+	_, err := q.db.Exec(ctx, beat, checkedAt)
 	return err
 }
 

@@ -27,7 +27,7 @@ func cheapToParse(source string) bool {
 			}
 		}
 		content := strings.TrimLeft(line, " \t>+-*.)0123456789")
-		if opening := line[:len(line)-len(content)]; len(opening)-strings.Count(opening, "-") > maxNesting {
+		if opening := line[:len(line)-len(content)]; nesting(opening) > maxNesting {
 			return false
 		}
 		// A table fills every short row with empty cells, until a blank line ends it.
@@ -43,6 +43,11 @@ func cheapToParse(source string) bool {
 		copied = strings.Count(source, "[") * len(source)
 	}
 	return marks <= maxMarks && cells <= len(source)/2+100 && copied <= maxCopied
+}
+
+// nesting estimates the depth of lists and quotes from what opens a line. A run of dashes or digits is one mark.
+func nesting(opening string) int {
+	return strings.Count(opening, " ") + 4*strings.Count(opening, "\t") + strings.Count(opening, ">")
 }
 
 var errTooLong = errors.New("the HTML is too long")

@@ -5,14 +5,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
 	"docket/internal/access"
 	"docket/internal/fixture"
-	"docket/internal/queue"
 	"docket/web"
 )
 
@@ -24,17 +22,21 @@ var whoMay = map[string]string{
 
 	"owner admin member viewer agent stranger": `GET /metrics; GET,POST,DELETE /mcp; GET /api/companies`,
 
-	"owner": `GET,POST /companies/new; GET /instance; GET /instance/workers; GET /instance/users; POST /instance/users/:id;
-		POST /instance/users/:id/delete; GET,POST /instance/tokens; POST /instance/tokens/:id/delete; GET /instance/audit; POST /api/companies`,
+	"owner": `GET,POST /companies/new; GET /instance; GET /instance/workers; GET /instance/users; GET,POST /instance/users/:id/delete;
+		GET,POST /instance/users/:id/make-owner; GET,POST /instance/users/:id/remove-owner;
+		GET,POST /instance/workers/allow-unconfined; POST /instance/workers/forbid-unconfined;
+		GET,POST /instance/tokens; GET,POST /instance/tokens/:id/delete; GET /instance/audit; POST /api/companies`,
 
 	"owner admin": `GET,POST ~/agents/new; GET,POST ~/agents/:id/edit; GET,POST ~/agents/:id/pause; POST ~/agents/:id/resume; POST ~/agents/:id/test;
-		POST ~/agents/:id/tokens; POST ~/agents/:id/delete; GET,POST ~/pause; POST ~/resume; GET,POST ~/admin; GET,POST ~/admin/retention;
-		GET ~/admin/members; POST ~/admin/members/:id; POST ~/admin/members/:id/delete; POST ~/admin/invitations; POST ~/admin/invitations/:id/delete;
-		GET,POST ~/admin/tokens; POST ~/admin/tokens/:id/delete; GET ~/admin/audit;
+		POST ~/agents/:id/tokens; GET,POST ~/agents/:id/delete; GET,POST ~/pause; POST ~/resume; GET,POST ~/admin; GET,POST ~/admin/retention;
+		GET ~/admin/members; GET,POST ~/admin/members/:id; GET,POST ~/admin/members/:id/delete;
+		POST ~/admin/invitations; POST ~/admin/invitations/:id/delete;
+		GET,POST ~/admin/tokens; GET,POST ~/admin/tokens/:id/delete; GET ~/admin/audit;
 		PATCH /api/companies/:id/heartbeat; POST /api/companies/:id/agents; PATCH,DELETE /api/agents/:id; POST /api/agents/:id/pause;
 		POST /api/agents/:id/resume; POST /api/agents/:id/tokens; POST /api/agents/:id/test`,
 
-	"owner admin member": `GET,POST ~/issues/new; GET,POST ~/issues/paste; GET,POST ~/issues/bulk; GET,POST ~/issues/:number/edit;
+	"owner admin member": `GET,POST ~/issues/new; GET,POST ~/issues/paste; POST ~/issues/bulk; GET,POST ~/issues/:number/edit;
+		GET,POST ~/issues/:number/comments/:id/delete; DELETE /api/comments/:id;
 		GET,POST ~/issues/:number/put-off; POST ~/issues/:number/comments; POST ~/issues/:number/bump; POST ~/issues/:number/lower;
 		POST ~/issues/:number/run-next; POST ~/issues/:number/unpin; POST ~/issues/:number/run-now; POST ~/issues/:number/cancel;
 		POST ~/issues/:number/retry; POST ~/issues/:number/release; GET,POST ~/schedules/new; GET,POST ~/schedules/:id/edit;
@@ -151,6 +153,8 @@ func (s site) furnish(route string) (path, agentToken string) {
 		id = issue.String()
 	case "runs":
 		id = s.asAgent(agent).do("POST /api/agents/me/claim", "").field("run", "id")
+	case "comments":
+		id = fixture.One[uuid.UUID](s.World, "INSERT INTO comments (issue_id, author, body) VALUES ($1, 'x', 'x') RETURNING id", issue).String()
 	case "schedules":
 		id = made("INSERT INTO schedules (company_id, title, cron, timezone) VALUES ($1, 'x', '@daily', 'UTC') RETURNING id")
 	case "users", "members":
@@ -181,11 +185,11 @@ func TestOnlyAnOwnerSetsOrSeesWhatAgentsRun(t *testing.T) {
 	fixture.Equal(t, admin.do("PATCH "+path, `{"adapter_config": {"max_attempts": 5}}`).expect(200).field("adapter_config"), `{"max_attempts":5}`)
 
 	person, page := s.person(access.RoleAdmin), "/c/~/agents/"+id.String()
-	person.do("POST "+page+"/edit", form("name", "a", "command", "id")).expect(403)
-	person.do("POST "+page+"/edit", form("name", "a", "max_attempts", "1 000", "timeout_seconds", "1.5 Hours")).expect(303)
-	s.Expect("1000 5400", "SELECT max_attempts || ' ' || timeout_seconds FROM agents")
+	person.open(page+"/edit").submit("command", "id").expect(403)
+	person.open(page+"/edit").submit("max_attempts", "1 000", "timeout_seconds", "1.1 Hours").expect(303)
+	s.Expect("1000 3960", "SELECT max_attempts || ' ' || (adapter_config->>'timeout_seconds') FROM agents")
 	for _, seen := range []string{page, page + "/edit", "/c/~/admin/audit"} {
-		fixture.Equal(t, strings.Contains(person.do("GET "+seen, "").expect(200).body, "secret-"), false)
+		fixture.Lacks(t, person.do("GET "+seen, "").expect(200).body, "secret-")
 	}
 
 	owner := s.bearer(access.RoleOwner)
@@ -207,7 +211,7 @@ func TestAgentsKeepToTheirOwn(t *testing.T) {
 func TestARunTokenEndsWithItsRun(t *testing.T) {
 	s := newSite(t)
 	s.Issue(s.Agent("a", "http", "{}"), "x")
-	start := fixture.Must(queue.New(s.Store, nil).Claim(ctx, queue.Claimant{Slots: 1, Lease: time.Hour})).Starts[0]
+	start := s.Claim(1)[0]
 	client{site: s, token: start.Token + "x"}.do("GET /api/companies", "").expect(401)
 	run := client{site: s, token: start.Token}
 	run.do("POST /api/agents/me/claim", "").expect(403)

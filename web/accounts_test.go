@@ -53,7 +53,8 @@ func TestInvitations(t *testing.T) {
 	guest.do("POST "+link, form("name", "X", "email", "x@example.com", "password", password)).expect(303)
 	guest.do("GET "+link, "").expect(404)
 
-	admin.do("POST /invitation/"+fixture.Must(s.accounts.Invite(ctx, fixture.Owner, s.Company, "viewer")), "").expect(303)
+	admin.do("POST /invitation/"+fixture.Must(s.accounts.Invite(ctx, fixture.Owner, s.Company, "viewer")), "").expect(422, "stays unused")
+	s.Expect("1", "SELECT count(*) FROM links WHERE kind = 'invitation'")
 	admin.do("POST /invitation/"+fixture.Must(s.accounts.Invite(ctx, fixture.Owner, s.AddCompany("Second"), "member")), "").expect(303)
 	s.Expect("viewer, member, admin", "SELECT role FROM members ORDER BY role")
 	fixture.Equal(t, admin.do("GET /c/~", "").find(".switcher li").Text(), "AcmeSecond")
@@ -66,7 +67,13 @@ func TestWhatSomeoneMadeGoesWithTheirRole(t *testing.T) {
 	agentToken := client{site: s, token: token.do("POST /api/agents/"+s.Agent("a", "pull", "{}").String()+"/tokens", "").expect(201).field("token")}
 	admin.do("POST /c/~/admin/invitations", "role=admin").expect(200)
 
-	owner.do("POST /c/~/admin/members/"+s.Text("SELECT id FROM users WHERE name = 'admin'")+"/delete", "").expect(303)
+	question := owner.open("/c/~/admin/members/" + s.Text("SELECT id FROM users WHERE name = 'admin'"))
+	question.expect(200, "1 API token, 1 agent token and 1 open invitation")
+	admin.do("POST /c/~/admin/tokens", "name=another&role=admin").expect(200)
+	askedAgain := question.submit("role", "viewer").expect(422, "has changed since you were asked", "2 API tokens")
+	token.do("GET /api/companies", "").expect(200)
+	askedAgain.submit().expect(303)
+	owner.open(question.path + "/delete").submit().expect(303)
 	token.do("GET /api/companies", "").expect(401)
 	agentToken.do("GET /api/companies", "").expect(401)
 	admin.do("GET /c/~", "").expect(404)
@@ -76,12 +83,12 @@ func TestWhatSomeoneMadeGoesWithTheirRole(t *testing.T) {
 func TestTheLastOwnerStays(t *testing.T) {
 	s := newSite(t)
 	owner := s.person(access.RoleOwner)
-	self := "POST /instance/users/" + s.Text("SELECT id FROM users")
-	owner.do(self, "owner=false").expect(409, "last owner")
-	owner.do(self+"/delete", "").expect(409, "last owner")
+	self := "/instance/users/" + s.Text("SELECT id FROM users")
+	owner.open(self+"/remove-owner").submit().expect(422, "last owner")
+	owner.open(self+"/delete").submit().expect(422, "last owner")
 	s.person(access.RoleViewer)
-	owner.do("POST /instance/users/"+s.Text("SELECT id FROM users WHERE name = 'viewer'"), "owner=true").expect(303)
-	owner.do(self+"/delete", "").expect(303)
+	owner.open("/instance/users/" + s.Text("SELECT id FROM users WHERE name = 'viewer'") + "/make-owner").submit().expect(303)
+	owner.open(self + "/delete").submit().expect(303)
 	s.Expect("viewer", "SELECT name FROM users WHERE is_owner")
 }
 
@@ -99,7 +106,7 @@ func TestAuditLog(t *testing.T) {
 		return row.Find("td").Eq(1).Text() + " " + row.Find("td").Eq(2).Text()
 	})
 	fixture.Equal(t, log, []string{
-		"admin (token) changed company_concurrent_runs from none to 3", "Owner created the admin token admin", "admin paused the agent a",
+		"admin (token) changed “Runs at once, whole company” from none to 3", "Owner created the admin token admin", "admin paused the agent a",
 		"SQL changed the priority of #1 from high to low", "admin changed the priority of #1 from medium to high",
 		"admin joined by an invitation for the role admin", "Owner made an invitation link for the role admin",
 	})

@@ -138,7 +138,7 @@ func TestOpenAPIDescribesEveryRoute(t *testing.T) {
 	document := client{site: s}.do("GET /api/openapi.json", "").expect(200, `"openapi":"3.1`)
 	for _, route := range s.echo.Routes() {
 		if path, ok := strings.CutPrefix(route.Path, "/api/"); ok && path != "openapi.json" && route.Method != echo.RouteNotFound {
-			fixture.Equal(t, document.field("paths", "/"+strings.Replace(path, ":id", "{id}", 1), strings.ToLower(route.Method), "summary") != "", true)
+			fixture.True(t, document.field("paths", "/"+strings.Replace(path, ":id", "{id}", 1), strings.ToLower(route.Method), "summary") != "", "the route has a summary")
 		}
 	}
 	fixture.Contains(t, document.field("paths", "/companies/{id}/issues", "post", "requestBody"), `"required":["title"]`, `"idempotency_key"`)

@@ -93,7 +93,7 @@ func fileByKeyboard(b *browser, agent uuid.UUID) {
 
 func askWhyAndReorder(b *browser, _ uuid.UUID) {
 	b.open("~/issues/401")
-	b.see("#waiting-reason", "in line for agent-01, which takes issues when it asks")
+	b.see("#waiting-reason", "in line for agent-01, but agent-01 takes issues only when it asks")
 	place := b.eval("document.getElementById('waiting-reason').innerText")
 	b.fill("body", "half a thought")
 	b.click("Run next")
@@ -112,7 +112,7 @@ func askWhyAndReorder(b *browser, _ uuid.UUID) {
 
 	b.awaitPolls()
 	b.until("document.getElementById('field-body').value", "half a thought")
-	b.click("#comment button")
+	b.click("#comment .button")
 	b.see(".timeline .prose", "half a thought")
 	fixture.Equal(b.T, b.eval("document.getElementById('field-body').value"), "")
 	b.click("Edit")
@@ -182,11 +182,12 @@ func moveByFilter(b *browser, _ uuid.UUID) {
 	b.fill("agent", "agent-07")
 	b.click("Select all 500 matching")
 	b.click("Reassign")
-	b.click("Reassign 500 issues")
+	b.see("#consequences", "leaves out 1 selected issue")
+	b.click("Reassign 499 issues")
 	b.see("dialog .error", "Choose an agent")
 	b.fill("assigned_agent_id", "agent-08")
-	b.click("Reassign 500 issues")
-	b.see(".toast", "Reassigned 499 issues. Left out 1: #12")
+	b.click("Reassign 499 issues")
+	b.see(".toast", "Reassigned 499 issues.")
 	b.see(".tabs [aria-current]", "Active 1")
 }
 

@@ -30,8 +30,9 @@ func TestBrowserEveryPage(t *testing.T) {
 	schedule := "~/schedules/" + s.Text("SELECT id FROM schedules WHERE NOT standing")
 	for name, path := range map[string]string{
 		"overview": "~?range=24h", "history": "~/history", "issues": "~/issues", "issue": "~/issues/49", "issue-waiting": "~/issues/44",
-		"issue-edit": "~/issues/54/edit", "paste": "~/issues/paste", "bulk": "~/issues/bulk?operation=reschedule&all=yes",
-		"run": "~/runs/" + s.Text("SELECT id FROM runs LIMIT 1"), "agents": "~/agents", "agent": agent("triager"), "agent-pull": agent("coding-agent"),
+		"issue-edit": "~/issues/54/edit", "paste": "~/issues/paste", "day": "~/upcoming?day=" + s.Text("SELECT current_date + 1"),
+		"agent-delete": agent("writer") + "/delete",
+		"run":          "~/runs/" + s.Text("SELECT id FROM runs LIMIT 1"), "agents": "~/agents", "agent": agent("triager"), "agent-pull": agent("coding-agent"),
 		"agent-new": "~/agents/new", "agent-edit": agent("writer") + "/edit", "pause": "~/pause", "upcoming": "~/upcoming",
 		"schedules": "~/schedules", "schedule": schedule, "schedule-edit": schedule + "/edit", "schedule-delete": schedule + "/delete",
 		"admin": "~/admin", "members": "~/admin/members", "tokens": "~/admin/tokens", "retention": "~/admin/retention", "audit": "~/admin/audit",
@@ -43,6 +44,10 @@ func TestBrowserEveryPage(t *testing.T) {
 	b.open("~/issues?tab=scheduled&priority=high") // short, because axe counts a row half under the floating bar as too small
 	b.click(".select label")
 	b.audit("selection")
+	b.click("Reschedule")
+	b.see("dialog h1", "Reschedule 1 issue")
+	b.audit("bulk")
+	b.keys(kb.Escape)
 	b.keys("c")
 	b.fill("title", " ")
 	b.click("Create issue")
@@ -56,6 +61,7 @@ func TestBrowserEveryPage(t *testing.T) {
 	b.until("document.getElementById('depth-chart').dataset.chart.length > "+hour+" && document.querySelectorAll('canvas').length", "3")
 	b.fill("agent", "deployer")
 	b.until("JSON.parse(document.getElementById('depth-chart').dataset.chart).series[2].values[20] === 0", "true") // it has no sample history
+	b.awaitPolls()                                                                                                 // with the focus still on the choice of agent
 	b.do(chromedp.NavigateBack())
 	b.until("location.search + ' ' + document.querySelector('[name=agent]').selectedIndex + ' ' + document.querySelectorAll('canvas').length", "?range=24h 0 3")
 }
@@ -95,7 +101,7 @@ func TestBrowserSchedules(t *testing.T) {
 	b.fill("repeat", "By a cron rule")
 	b.fill("cron", "0 0 13 * 5")
 	b.see("#sentence", "On the 13th of every month or every Friday")
-	b.fill("repeat", "Every day")
+	b.fill("repeat", "Daily")
 	b.see("#sentence", "Every day")
 	b.audit("schedule-new")
 	b.click("Create these 7 now")
@@ -108,7 +114,7 @@ func TestBrowserSchedules(t *testing.T) {
 	b.fill("time", "10:30")
 	b.see("#sentence", "10:30")
 	b.click("Keep creating them")
-	b.see(".toast", "Created 7 issues. Cancelled 7 issues.")
+	b.see(".toast", "Updated 7 issues.")
 	b.click("Pause")
 	b.see(".page-head .badge", "Paused")
 	s.Expect("7 Digest 2027-03-26 09:30:00", open)
@@ -154,7 +160,7 @@ func TestBrowserSaysWhenItIsCutOff(t *testing.T) {
 	b.tolerate.Store(true)
 	b.open("~/issues")
 	b.eval(`(window.realFetch = fetch, window.fetch = () => realFetch("http://127.0.0.1:1/"))`)
-	b.see("[role=alert]", "Docket cannot be reached")
+	b.see("#halted", "Docket cannot be reached")
 	b.eval("window.fetch = realFetch")
 	b.until("document.querySelectorAll('.toast').length", "0")
 
@@ -187,8 +193,8 @@ func TestBrowserAdmin(t *testing.T) {
 	b.fill("name", "script")
 	b.click("Create token")
 	b.see(".snippet", "dk_")
-	b.eval("window.confirm = () => true")
 	b.click("Revoke")
+	b.click("Revoke token")
 	b.see(".toast", "revoked")
 	b.click("Audit log")
 	b.see("tbody", "admin made an invitation link for the role viewer")

@@ -133,10 +133,15 @@ const settled = `document.readyState === "complete" && !document.querySelector("
 // click uses the mouse, so a control that is covered or hidden cannot be clicked.
 func (b *browser) click(what string) {
 	b.T.Helper()
+	b.do(chromedp.MouseClickXY(b.locate(what)))
+}
+
+// locate brings a control into view, and returns its centre.
+func (b *browser) locate(what string) (x, y float64) {
+	b.T.Helper()
 	b.until(settled+" && !!"+find(what), "true")
-	var x, y float64
 	fixture.Must(fmt.Sscan(b.eval(`((e) => { e.scrollIntoView({block: "center"}); const r = e.getBoundingClientRect(); return (r.x + r.width / 2) + " " + (r.y + r.height / 2) })(`+find(what)+")"), &x, &y))
-	b.do(chromedp.MouseClickXY(x, y))
+	return x, y
 }
 
 // fill replaces a field's text as a paste does, or chooses the option with that text.

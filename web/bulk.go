@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/a-h/templ"
 	"github.com/google/uuid"
@@ -97,7 +98,7 @@ func readBulk(v *visit, operation views.BulkOperation, form views.Form) (issues.
 		}
 	case lifecycle.PutOff:
 		bulk.Change.DueAt = input.Some(r.time("due_at"))
-		if at := bulk.Change.DueAt.Value; r.err == nil && (at == nil || at.Before(v.Now)) {
+		if at := bulk.Change.DueAt.Value; r.err == nil && (at == nil || at.Before(v.Now.Add(-time.Minute))) {
 			r.note(fault.Field("due_at", "Give a time that is still to come, or “now” to let them start at once."))
 		}
 	default:

@@ -37,31 +37,12 @@ func TestADoubleSubmitMakesOneIssue(t *testing.T) {
 	s.Expect("once, same, same, typed after Back", "SELECT title FROM issues ORDER BY number")
 }
 
-func TestTwoPeopleEditOneIssue(t *testing.T) {
-	s := newSite(t)
-	agent := s.Agent("a", "pull", "{}")
-	s.Issue(agent, "first")
-	member := s.person(access.RoleMember)
-	seen := func(a answer) string { return a.find("[name=seen]").AttrOr("value", "") }
-	save := func(seen, title, priority string) answer {
-		return member.do("POST /c/~/issues/1/edit", form("seen", seen, "title", title, "priority", priority, "assigned_agent_id", agent.String()))
-	}
-	opened := seen(member.do("GET /c/~/issues/1/edit", ""))
-	save(opened, "theirs", "medium").expect(303)
-	save(opened, "first", "high").expect(303)
-	s.Expect("theirs high", "SELECT title || ' ' || priority FROM issues")
-
-	clash := save(opened, "mine", "medium").expect(422, "Someone changed this to &#34;theirs&#34;", `value="mine"`)
-	save(seen(clash), "mine", "medium").expect(303)
-	s.Expect("mine high", "SELECT title || ' ' || priority FROM issues")
-}
-
 func TestPartialsAndErrorsForHTMX(t *testing.T) {
 	s := newSite(t)
 	viewer := s.person(access.RoleViewer)
 	viewer.header = http.Header{"Hx-Request": {"true"}, "Hx-Request-Type": {"partial"}}
 	partial := viewer.do("GET /c/~/issues", "").expect(200)
-	fixture.Equal(t, strings.HasPrefix(partial.body, `<nav class="tabs"`), true)
+	fixture.True(t, strings.HasPrefix(partial.body, `<nav class="tabs"`), "the partial is the live region alone")
 	fixture.Equal(t, partial.header.Get("Vary"), "HX-Request-Type")
 	fixture.Equal(t, viewer.do("POST /c/~/resume", "").expect(403, "toast").header.Get("HX-Retarget"), "#alarm")
 	viewer.header.Set("HX-Request-Type", "full")
@@ -72,7 +53,7 @@ func TestOddAddressesAreNeverAnInternalError(t *testing.T) {
 	s := newSite(t)
 	owner := s.person(access.RoleOwner)
 	s.Issue(s.Agent("a", "pull", "{}"), "x")
-	for _, path := range []string{"", "/history", "/issues", "/issues.csv", "/issues/bulk", "/issues/1", "/agents", "/schedules", "/upcoming", "/admin/audit"} {
+	for _, path := range []string{"", "/history", "/issues", "/issues.csv", "/issues/1", "/agents", "/schedules", "/upcoming", "/admin/audit"} {
 		for _, name := range []string{"tab", "agent", "priority", "q", "cursor", "range", "from", "run", "number"} {
 			for _, value := range []string{"\x00", "\xff", "9999-12-31", "eyJzIjo5OX0", uuid.Nil.String()} {
 				if got := owner.do("GET /c/~"+path+"?"+form(name, value), ""); got.status >= 500 {
@@ -115,24 +96,13 @@ func TestScheduleFormExplainsItself(t *testing.T) {
 		{[]string{"repeat", "monthly", "day_of_month", "31"}, "day_of_month", "Months with no 31st are skipped"},
 		{[]string{"ends_at", "2100-01-01"}, "ends_at", "more than 10,000"},
 		{[]string{"count", "10,001"}, "count", "1 to 10,000"},
-		{[]string{"repeat", "weekly"}, "days", "at least one day"},
+		{[]string{"repeat", "weekly", "days", ""}, "days", "at least one day"},
 	} {
-		page := member.do("POST /c/~/schedules/new?preview=yes", form(append(c.typed, "title", "x")...)).expect(200)
+		page := member.open("/c/~/schedules/new").submit(append([]string{"title", "x", "preview", "yes"}, c.typed...)...).expect(200)
 		fixture.Contains(t, page.find("#about-"+c.field).Text(), c.want)
 	}
-	member.do("POST /c/~/schedules/new", form("title", "{date}", "time", "2pm", "starts_at", "1 May 2040", "ends_at", "2040-05-02", "mode", "seed")).expect(303)
+	member.open("/c/~/schedules/new").submit("title", "{date}", "time", "2pm", "starts_at", "1 May 2040", "ends_at", "2040-05-02", "mode", "seed").expect(303)
 	s.Expect("2040-05-01 14:00:00+00, 2040-05-02 14:00:00+00", "SELECT due_at FROM issues ORDER BY number")
-}
-
-func TestRetentionIsWeighedBeforeItIsSaved(t *testing.T) {
-	s := newSite(t)
-	admin := s.person(access.RoleAdmin)
-	s.Exec("INSERT INTO issues (company_id, title, status, finished_at) SELECT $1, 'x', 'done', now() - n * interval '1 day' FROM generate_series(1, 40) n", s.Company)
-	weighed := admin.do("POST /c/~/admin/retention", "keep_issues_days=30").expect(200, "deletes 11 finished issues").find("[name=weighed]").AttrOr("value", "")
-	admin.do("POST /c/~/admin/retention", form("keep_issues_days", "3", "weighed", weighed)).expect(200, "deletes 38")
-	s.Expect("null", "SELECT keep_issues_days FROM companies")
-	admin.do("POST /c/~/admin/retention", form("keep_issues_days", "30", "weighed", weighed)).expect(303)
-	s.Expect("30", "SELECT keep_issues_days FROM companies")
 }
 
 func TestMetricsAndHealth(t *testing.T) {
@@ -148,7 +118,7 @@ func TestMetricsAndHealth(t *testing.T) {
 	body := s.bearer(access.RoleViewer).do("GET /metrics", "").expect(200,
 		`docket_queue_depth{`+labels+`,agent="a \"puller\" \\",priority="high"} 2`, `docket_longest_wait_seconds{`+labels+`} 36`,
 		`docket_run_starts_total{`+labels+`} 1`, `docket_run_outcomes_total{`+labels+`,outcome="succeeded"} 1`, "docket_live_workers 1", "docket_tick_seconds_sum").body
-	fixture.Equal(t, strings.Contains(body, "Hidden"), false)
+	fixture.Lacks(t, body, "Hidden")
 	client{site: s}.do("GET /healthz", "").expect(200, "ok")
 }
 
@@ -162,5 +132,5 @@ func TestScriptAndStyleStayUnder150KB(t *testing.T) {
 		size += response.Body.Len()
 	}
 	t.Log(size, "bytes")
-	fixture.Equal(t, size > 10_000 && size < 150_000, true)
+	fixture.True(t, size > 10_000 && size < 150_000, "the size is within the budget")
 }

@@ -1,7 +1,7 @@
 package web_test
 
 import (
-	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"docket/examples"
-	"docket/internal/agents"
 	"docket/internal/fixture"
+	"docket/internal/settings"
 )
 
 // background runs a program in a process group of its own until the test ends.
@@ -51,7 +51,7 @@ func TestExampleSchedulerAgentFilesOnce(t *testing.T) {
 	fixture.Need(t, "curl")
 	s := newSite(t)
 	s.Exec("UPDATE companies SET tick_interval_ms = 50")
-	s.Agent("scheduler", "shell", string(fixture.Must(json.Marshal(agents.Config{Command: examples.SchedulerAgent, RunEveryTick: true}))))
+	s.Agent("scheduler", "shell", fmt.Sprintf(`{"run_every_tick": true, "command": %s}`, settings.JSON(examples.SchedulerAgent)))
 	s.worker()
 	s.Await("true", "SELECT count(*) > 8 FROM runs WHERE issue_id IS NULL AND outcome = 'succeeded'")
 	// One a day, even if the test runs across midnight.

@@ -66,8 +66,8 @@ func (s *server) putOff(v *visit) error {
 			return "", fault.Field("due_at", "Give a time that is still to come, such as “tomorrow 09:00”.")
 		}
 		_, err := s.Issues.Revise(v.ctx, v.actor, id, func(issue issues.Issue) (issues.Change, error) {
-			if reason := issue.State.Refusal(lifecycle.PutOff); reason != "" {
-				return issues.Change{}, fault.New(fault.Conflict, "%s %s.", name, reason)
+			if !issue.State.Offers(lifecycle.PutOff) {
+				return issues.Change{}, fault.New(fault.Conflict, "%s %s.", name, issue.State.Clause())
 			}
 			return issues.Change{DueAt: input.Some(at)}, nil
 		})

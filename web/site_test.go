@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/PuerkitoBio/goquery"
@@ -39,6 +40,7 @@ type site struct {
 	url      string
 	base     string // the company's pages
 	echo     *echo.Echo
+	posts    *atomic.Int32 // being handled
 }
 
 func newSite(t *testing.T, adjust ...func(*web.Config)) site {
@@ -53,13 +55,20 @@ func newSite(t *testing.T, adjust ...func(*web.Config)) site {
 	listener := db.NewListener(w.Store.DB)
 	go listener.Run(listening)
 	handler := fixture.Must(web.New(w.Store, listener, config))
-	server.Config.Handler = handler
+	posts := new(atomic.Int32)
+	server.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			posts.Add(1)
+			defer posts.Add(-1)
+		}
+		handler.ServeHTTP(w, r)
+	})
 	server.Start()
 	t.Cleanup(func() {
 		stop()
 		server.Close()
 	})
-	return site{w, accounts.New(w.Store), server.URL, "/c/" + w.Company.String(), handler}
+	return site{World: w, accounts: accounts.New(w.Store), url: server.URL, base: "/c/" + w.Company.String(), echo: handler, posts: posts}
 }
 
 func (s site) worker() {
@@ -96,6 +105,8 @@ func (s site) asAgent(id uuid.UUID) client {
 }
 
 type answer struct {
+	by     client
+	path   string
 	t      testing.TB
 	status int
 	header http.Header
@@ -121,7 +132,7 @@ func (c client) do(pattern, body string) answer {
 	response, err := noRedirects.Do(request)
 	fixture.Check(c.T, err)
 	defer func() { _ = response.Body.Close() }()
-	return answer{c.T, response.StatusCode, response.Header, string(fixture.Must(io.ReadAll(response.Body)))}
+	return answer{by: c, path: path, t: c.T, status: response.StatusCode, header: response.Header, body: string(fixture.Must(io.ReadAll(response.Body)))}
 }
 
 func form(pairs ...string) string {
@@ -142,6 +153,37 @@ func (a answer) expect(status int, parts ...string) answer {
 	return a
 }
 
+func (c client) open(path string) answer {
+	c.T.Helper()
+	return c.do("GET "+path, "").expect(200)
+}
+
+// submit sends the page's form as a browser would, with some of its fields changed.
+func (a answer) submit(changes ...string) answer {
+	a.t.Helper()
+	form := a.find("main form:has([name=seen])").First()
+	values := url.Values{}
+	form.Find("input:not([type=radio], [type=checkbox]), input[checked], textarea, select").Each(func(_ int, field *goquery.Selection) {
+		value := field.AttrOr("value", field.Text())
+		if field.Is("select") {
+			value = field.Find("[selected]").AttrOr("value", field.Find("option").AttrOr("value", ""))
+		} else if field.Is("[type=checkbox]") {
+			value = field.AttrOr("value", "on")
+		}
+		values.Add(field.AttrOr("name", ""), value)
+	})
+	for pair := range slices.Chunk(changes, 2) {
+		values.Set(pair[0], pair[1])
+	}
+	return a.by.do("POST "+form.AttrOr("action", ""), values.Encode())
+}
+
+// flash is the message that a redirect leaves for the next page.
+func (a answer) flash() string {
+	a.t.Helper()
+	return fixture.Must(url.PathUnescape(a.expect(303).cookie("docket_flash")))
+}
+
 // field digs a value out of a JSON answer.
 func (a answer) field(path ...string) string {
 	raw := json.RawMessage(a.body)
@@ -157,9 +199,11 @@ func (a answer) find(selector string) *goquery.Selection {
 	return fixture.Must(goquery.NewDocumentFromReader(strings.NewReader(a.body))).Find(selector)
 }
 
-func (a answer) session() string {
+func (a answer) session() string { return a.cookie("docket_session") }
+
+func (a answer) cookie(name string) string {
 	for _, cookie := range (&http.Response{Header: a.header}).Cookies() {
-		if cookie.Name == "docket_session" {
+		if cookie.Name == name {
 			return cookie.Value
 		}
 	}

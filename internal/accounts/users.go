@@ -75,7 +75,7 @@ func (s *Service) changeUser(
 		if err != nil {
 			return err
 		}
-		if !ownerRemains {
+		if user.IsOwner && !ownerRemains {
 			return fault.New(fault.Conflict, "%s is the last owner. Make someone else an owner first.", user.Email)
 		}
 		if err := q.RevokeUnbackedCredentials(ctx, id); err != nil {

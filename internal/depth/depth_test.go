@@ -23,6 +23,7 @@ import (
 	"docket/internal/lifecycle"
 	"docket/internal/priority"
 	"docket/internal/queue"
+	"docket/internal/wire"
 )
 
 func TestMain(m *testing.M) {
@@ -43,7 +44,7 @@ func TestLiveDepthEqualsAPlainCount(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w.Exec("TRUNCATE issues, runs, blocker_rechecks CASCADE")
 		agent := func() *uuid.UUID { return rapid.SampledFrom([]*uuid.UUID{nil, &team[0], &team[1]}).Draw(t, "agent") }
-		priority := rapid.SampledFrom(priority.All)
+		level := rapid.SampledFrom(priority.All)
 		some := func() uuid.UUID {
 			return rapid.SampledFrom(append(fixture.All[uuid.UUID](w, "SELECT id FROM issues ORDER BY number"), uuid.Nil)).Draw(t, "issue")
 		}
@@ -56,7 +57,7 @@ func TestLiveDepthEqualsAPlainCount(t *testing.T) {
 		sql := func(statement string, args ...any) { attempt(w.Store.DB.Exec(ctx, statement, args...)) }
 		changes := []func(){
 			func() {
-				attempt(service.Create(ctx, fixture.Owner, w.Company, issues.Draft{Title: "x", AssignedAgentID: agent(), Priority: priority.Draw(t, "priority")}))
+				attempt(service.Create(ctx, fixture.Owner, w.Company, issues.Draft{Title: "x", AssignedAgentID: agent(), Priority: level.Draw(t, "priority")}))
 			},
 			func() {
 				sql("INSERT INTO issues (company_id, title, assigned_agent_id, due_at) SELECT $1, 'x', $2, clock() + n * interval '1 min' FROM generate_series(-1, 2) n", w.Company, agent())
@@ -68,18 +69,18 @@ func TestLiveDepthEqualsAPlainCount(t *testing.T) {
 				attempt(service.Update(ctx, fixture.Owner, some(), issues.Change{BlockedBy: input.Some([]uuid.UUID{some()})}))
 			},
 			func() {
-				attempt(service.Apply(ctx, fixture.Owner, w.Company, issues.Bulk{Filter: &issues.Filter{AgentID: agent()}, Change: issues.Change{AssignedAgentID: input.Some(agent())}}))
+				attempt(service.Apply(ctx, fixture.Owner, w.Company, issues.Filter{AgentID: agent()}, issues.Bulk{Change: issues.Change{AssignedAgentID: input.Some(agent())}}))
 			},
-			func() { sql("UPDATE issues SET priority = $1 WHERE number % 2 = 0", priority.Draw(t, "priority")) },
+			func() { sql("UPDATE issues SET priority = $1 WHERE number % 2 = 0", level.Draw(t, "priority")) },
 			func() {
 				sql("UPDATE issues SET status = $2 WHERE id = $1", some(), rapid.SampledFrom(lifecycle.Statuses).Draw(t, "status"))
 			},
 			func() { sql("DELETE FROM issues WHERE id = $1", some()) },
-			func() { attempt(q.Claim(ctx, queue.Claimant{Slots: 2, Lease: time.Minute})) },
+			func() { w.Claim(2) },
 			func() {
 				for _, id := range fixture.All[uuid.UUID](w, "SELECT id FROM runs WHERE outcome IS NULL") {
-					result := queue.Result{Outcome: rapid.SampledFrom([]lifecycle.Outcome{"succeeded", "failed", "handed_back"}).Draw(t, "outcome")}
-					attempt(nil, q.Report(ctx, queue.Report{Endings: []queue.Ending{{RunID: id, Result: result}}}))
+					outcome := rapid.SampledFrom([]lifecycle.Outcome{"succeeded", "failed", "handed_back"}).Draw(t, "outcome")
+					attempt(nil, q.Report(ctx, queue.Report{Endings: []queue.Ending{{RunID: id, Outcome: outcome}}}))
 				}
 			},
 			func() { w.Advance(time.Minute) },
@@ -114,8 +115,8 @@ func TestHistory(t *testing.T) {
 	busy, idle := w.Agent("busy", "shell", "{}"), w.Agent("idle", "shell", "{}")
 	w.Issues(busy, "high", 5, 10*time.Second)
 	q, statistics := queue.New(w.Store, nil), depth.New(w.Store)
-	run := fixture.Must(q.Claim(ctx, queue.Claimant{Slots: 1, Lease: time.Hour})).Starts[0].RunID
-	fixture.Check(t, q.Report(ctx, queue.Report{Endings: []queue.Ending{{RunID: run, Result: queue.Result{Outcome: "succeeded"}}}}))
+	run := w.Claim(1)[0].RunID
+	fixture.Check(t, q.Report(ctx, queue.Report{Endings: []queue.Ending{{RunID: run, Outcome: "succeeded"}}}))
 
 	for _, at := range []string{"12:01:03", "12:01:40", "12:05:03"} {
 		w.SetClock("2027-03-01T" + at + "Z")
@@ -126,16 +127,16 @@ func TestHistory(t *testing.T) {
 		workers.Wait()
 		w.Issues(busy, "high", 1, 0)
 	}
-	history := func(agent *uuid.UUID, span string) []depth.Point {
+	history := func(agent *uuid.UUID, span string) []wire.Point {
 		return fixture.Must(statistics.History(ctx, fixture.Owner, w.Company, agent, span)).Items
 	}
 	points := history(nil, "1h")
 	fixture.Equal(t, len(points), 2) // the minutes between are a gap
 	first := points[0]
 	fixture.Equal(t, fmt.Sprint(first.At.Format("15:04 "), first.Minutes, first.Ready.High, first.Arrived, first.Completed), "12:00 1 4 5 1")
-	fixture.Equal(t, math.Abs(*first.Median.High-10) < 0.5 && first.Median.Low == nil, true)
+	fixture.True(t, math.Abs(*first.Median.High-10) < 0.5 && first.Median.Low == nil, "only the high level has a median, of ten seconds")
 	fixture.Equal(t, history(&busy, "1h"), points)
-	fixture.Equal(t, history(&idle, "1h")[1].Open, depth.Levels[float64]{})
+	fixture.Equal(t, history(&idle, "1h")[1].Open, wire.Levels[float64]{})
 	for _, span := range []string{"24h", "7d", "30d"} {
 		whole := history(nil, span)[0]
 		fixture.Equal(t, fmt.Sprint(whole.Minutes, whole.Ready.High, whole.Arrived, *whole.P95.High), fmt.Sprint(2, 5, 5, *first.P95.High))

@@ -23,6 +23,7 @@ import (
 	"docket/internal/priority"
 	"docket/internal/queue"
 	"docket/internal/transcript"
+	"docket/internal/wire"
 	"docket/queries"
 )
 
@@ -61,7 +62,7 @@ func TestEveryListAgreesWithPlainSQL(t *testing.T) {
 			(ARRAY['open', 'open', 'open', 'done', 'failed'])[1 + n % 5]::status, ($2::uuid[])[1 + n % 7 % 3], now() - n % 11 * interval '1 min',
 			CASE WHEN n % 13 < 2 THEN now() + n % 3 * interval '1 hour' + interval '1 day' END, CASE WHEN n % 17 = 0 THEN now() - n * interval '1 s' END
 		FROM generate_series(1, 150) n`, w.Company, team)
-	fixture.Must(queue.New(w.Store, nil).Claim(ctx, queue.Claimant{Slots: 4, Lease: time.Hour}))
+	w.Claim(4)
 	w.Exec("INSERT INTO issues (company_id, title) VALUES ($1, 'fix theirs')", w.AddCompany("Other"))
 
 	rapid.Check(t, func(t *rapid.T) {
@@ -96,8 +97,9 @@ func TestSearchInALargeCompany(t *testing.T) {
 	w, service, agent := setUp(t)
 	old := w.Issue(agent, "O'Brien's back\\slash & co")
 	w.Issues(agent, "low", 6000, 0)
-	for query, want := range map[string]int64{"brien": 1, `o'brien back\`: 1, "LOW": 6000, "low 599": 11, "#1": 1, "6001": 1, "6000": 2, " # 2 ": 1, "#999999": 0, "!!:*": 0, "nothing": 0} {
-		if got := fixture.Must(service.Count(ctx, fixture.Owner, w.Company, issues.Filter{Query: query})); got != want {
+	for query, want := range map[string]int{"brien": 1, `o'brien back\`: 1, "LOW": 6000, "low 599": 11, "#1": 1, "6001": 1, "6000": 2, " # 2 ": 1, "#999999": 0, "!!:*": 0, "nothing": 0} {
+		choice := issues.Choice{Filter: &issues.Filter{Query: query}}
+		if got := fixture.Must(service.Select(ctx, fixture.Owner, w.Company, choice, lifecycle.Cancel)).Count; got != want {
 			t.Errorf("%q found %d, want %d", query, got, want)
 		}
 	}
@@ -109,17 +111,20 @@ func TestBulkReassignReportsTheRunningOne(t *testing.T) {
 	w, service, from := setUp(t)
 	to := w.Agent("b", "shell", "{}")
 	w.Issues(from, "medium", 1200, 0)
-	fixture.Must(queue.New(w.Store, nil).Claim(ctx, queue.Claimant{Slots: 1, Lease: time.Hour}))
-	result := fixture.Must(service.Apply(ctx, fixture.Owner, w.Company, issues.Bulk{Filter: &issues.Filter{AgentID: &from}, Change: issues.Change{AssignedAgentID: input.Some(&to)}}))
-	fixture.Equal(t, result, issues.BulkResult{Changed: 1199, LeftOut: 1, Reasons: []string{"#1 is running, so it cannot change agent"}})
+	w.Claim(1)
+	result := fixture.Must(service.Apply(ctx, fixture.Owner, w.Company, issues.Filter{AgentID: &from}, issues.Bulk{Change: issues.Change{AssignedAgentID: input.Some(&to)}}))
+	fixture.Equal(t, result, wire.BulkResult{Changed: 1199, LeftOut: 1, Reasons: []string{"#1 is running"}})
 	w.Expect("1199", "SELECT count(*) FROM events WHERE actor = 'Owner' AND new_value = 'b'")
 }
 
 func TestBulkStaysInItsCompany(t *testing.T) {
 	w, service, agent := setUp(t)
 	w.Issue(agent, "ours")
-	result := fixture.Must(service.Apply(ctx, fixture.Owner, w.AddCompany("Other"), issues.Bulk{Numbers: []int64{1}, Action: lifecycle.Cancel}))
-	fixture.Equal(t, result.Changed, 0)
+	other, first := w.AddCompany("Other"), issues.Choice{Numbers: []int64{1}}
+	fixture.Equal(t, fixture.Must(service.Select(ctx, fixture.Owner, other, first, lifecycle.Cancel)).Count, 0)
+	ours := fixture.Must(service.Select(ctx, fixture.Owner, w.Company, first, lifecycle.Cancel))
+	_, err := service.ApplyToSelection(ctx, fixture.Owner, other, ours.ID, issues.Bulk{Action: lifecycle.Cancel})
+	fixture.Refused(t, err, fault.Conflict, "Select the issues again")
 }
 
 func TestIdempotencyUnderConcurrency(t *testing.T) {
@@ -145,10 +150,10 @@ func TestRetentionDeletesWhatItSaid(t *testing.T) {
 	w, _, agent := setUp(t)
 	old, blocker, waiting := w.Issue(agent, "old"), w.Issue(agent, "cancelled blocker"), w.Issue(agent, "waiting")
 	q, service := queue.New(w.Store, nil), companies.New(w.Store)
-	run := fixture.Must(q.Claim(ctx, queue.Claimant{Slots: 1, Lease: time.Hour})).Starts[0].RunID
+	run := w.Claim(1)[0].RunID
 	fixture.Check(t, q.Report(ctx, queue.Report{
 		Output:  []queue.Output{{RunID: run, Update: transcript.Update{Chunks: []transcript.Chunk{{Text: "12345"}}}}},
-		Endings: []queue.Ending{{RunID: run, Result: queue.Result{Outcome: "succeeded"}}},
+		Endings: []queue.Ending{{RunID: run, Outcome: "succeeded"}},
 	}))
 	w.Exec("INSERT INTO issue_blockers VALUES ($1, $2), ($1, $3)", waiting, blocker, old)
 	w.Exec("UPDATE issues SET status = 'cancelled' WHERE id = $1", blocker)
@@ -163,8 +168,10 @@ func TestRetentionDeletesWhatItSaid(t *testing.T) {
 		{companies.Retention{IssuesDays: new(int32(11)), OutputDays: new(int32(9))}, companies.Loss{Runs: 1, OutputBytes: 5}, "3 1 0"},
 		{companies.Retention{IssuesDays: new(int32(9))}, companies.Loss{Issues: 1}, "2 0 0"},
 	} {
-		fixture.Equal(t, fixture.Must(service.Weigh(ctx, fixture.Owner, w.Company, step.retention)), step.loss)
-		fixture.Must(service.Update(ctx, fixture.Owner, w.Company, companies.Change{Retention: input.Some(step.retention)}))
+		change := companies.Change{KeepIssuesDays: input.Some(step.retention.IssuesDays), KeepOutputDays: input.Some(step.retention.OutputDays)}
+		step.loss.Retention = step.retention
+		fixture.Equal(t, fixture.Must(service.Weigh(ctx, fixture.Owner, w.Company, change)), step.loss)
+		fixture.Must(service.Update(ctx, fixture.Owner, w.Company, change))
 		fixture.Check(t, service.Prune(ctx))
 		w.Expect(step.left, "SELECT concat_ws(' ', count(*), (SELECT count(*) FROM runs), (SELECT count(*) FROM run_output)) FROM issues")
 	}
@@ -188,8 +195,8 @@ func TestBulkLeavesOutWhatIsHeld(t *testing.T) {
 	w, service, agent := setUp(t)
 	w.Issues(agent, "low", 600, 0)
 	fixture.Must(w.Begin().Exec(ctx, "UPDATE issues SET description = 'x' WHERE number = 1"))
-	result := fixture.Must(service.Apply(ctx, fixture.Owner, w.Company, issues.Bulk{Filter: &issues.Filter{}, Action: lifecycle.Cancel}))
-	fixture.Equal(t, result, issues.BulkResult{Changed: 599, LeftOut: 1, Reasons: []string{"#1 is held by another transaction"}})
+	result := fixture.Must(service.Apply(ctx, fixture.Owner, w.Company, issues.Filter{}, issues.Bulk{Action: lifecycle.Cancel}))
+	fixture.Equal(t, result, wire.BulkResult{Changed: 599, LeftOut: 1, Reasons: []string{"#1 is held by another transaction"}})
 }
 
 func TestARepeatOutlivesItsReferences(t *testing.T) {
@@ -211,8 +218,8 @@ func TestABulkChangeThatStopsSaysHowFarAndWhy(t *testing.T) {
 	w.Issues(agent, "low", 600, 0)
 	w.Exec(`CREATE FUNCTION run_out() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE disk_full USING MESSAGE = 'no room'; END$$;
 		CREATE TRIGGER run_out BEFORE UPDATE ON issues FOR EACH ROW WHEN (old.number = 1) EXECUTE FUNCTION run_out()`)
-	_, err := service.Apply(ctx, fixture.Owner, w.Company, issues.Bulk{Filter: &issues.Filter{}, Action: lifecycle.Cancel})
+	_, err := service.Apply(ctx, fixture.Owner, w.Company, issues.Filter{}, issues.Bulk{Action: lifecycle.Cancel})
 	fixture.Refused(t, err, fault.Unavailable, "after 500 issues, which keep it. For the rest: The database's disk is full.")
-	fixture.Contains(t, err.Error(), "no room")
+	fixture.Contains(t, fault.Of(err).Cause.Error(), "no room")
 	w.Expect("500", "SELECT count(*) FROM issues WHERE status = 'cancelled'")
 }

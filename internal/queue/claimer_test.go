@@ -18,14 +18,14 @@ func (r rig) holdCompany() pgx.Tx {
 	return tx
 }
 
-func claimInTurn(w *queue.Waiter) queue.Claimed {
-	return fixture.Must(w.Claim(ctx, queue.Claimant{WorkerID: uuid.New(), Slots: 1, Lease: time.Minute}))
+func claimInTurn(w *queue.Claimer) queue.Claimed {
+	return fixture.Must(w.Claim(ctx, queue.Worker{ID: uuid.New(), Slots: 1, Lease: time.Minute}))
 }
 
 func TestAWorkerWaitsInLineForACompanyItPassedOver(t *testing.T) {
 	r := newRig(t)
 	r.Issue(r.shell("a", "{}"), "held")
-	other, waiter := r.holdCompany(), &queue.Waiter{Queue: r.queue, Patience: time.Minute}
+	other, waiter := r.holdCompany(), &queue.Claimer{Queue: r.queue, Patience: time.Minute}
 
 	first := claimInTurn(waiter)
 	fixture.Equal(t, titles(first.Starts), nil)
@@ -41,7 +41,7 @@ func TestAWorkerWaitsInLineForACompanyItPassedOver(t *testing.T) {
 func TestACompanyHeldTooLongHoldsUpNoOther(t *testing.T) {
 	r := newRig(t)
 	r.Issue(r.shell("a", "{}"), "held")
-	psql, waiter := r.holdCompany(), &queue.Waiter{Queue: r.queue, Patience: 250 * time.Millisecond}
+	psql, waiter := r.holdCompany(), &queue.Claimer{Queue: r.queue, Patience: 250 * time.Millisecond}
 	fixture.Equal(t, titles(claimInTurn(waiter).Starts), nil)
 
 	r.Company = r.AddCompany("Other")
@@ -51,7 +51,7 @@ func TestACompanyHeldTooLongHoldsUpNoOther(t *testing.T) {
 	waiter.Patience = time.Hour // so that waiting again would hang the test
 	for range 2 {
 		passed := claimInTurn(waiter)
-		fixture.Equal(t, len(passed.Starts) == 0 && passed.Again > 0, true)
+		fixture.True(t, len(passed.Starts) == 0 && passed.Again > 0, "the held company is passed over, to be tried again")
 	}
 	fixture.Check(t, psql.Rollback(ctx))
 	fixture.Equal(t, titles(claimInTurn(waiter).Starts), []string{"held"})

@@ -14,6 +14,7 @@ import (
 	"docket/internal/lifecycle"
 	"docket/internal/paging"
 	"docket/internal/queue"
+	"docket/internal/schedules"
 )
 
 // Plans are made while the table is tiny and kept through a bulk load, which is when they go wrong.
@@ -36,7 +37,8 @@ func TestNothingReadsTheWholeTable(t *testing.T) {
 			fixture.Must(r.issues.Headings(ctx, fixture.Owner, r.Company, issues.Filter{Query: "777"}, paging.Request{Limit: 5}))
 		},
 		"calendar": func() {
-			fixture.Must(r.issues.ScheduledBetween(ctx, fixture.Owner, r.Company, []time.Time{time.Now(), time.Now().AddDate(0, 0, 7)}, 10))
+			week := []time.Time{time.Now(), time.Now().AddDate(0, 0, 7)}
+			fixture.Must(schedules.New(r.Store).Calendar(ctx, fixture.Owner, r.Company, week, schedules.Folded))
 		},
 	}
 	for _, state := range lifecycle.States {
@@ -64,8 +66,10 @@ func TestNothingReadsTheWholeTable(t *testing.T) {
 		before := rowsRead()
 		do()
 		if read := rowsRead() - before; read > 1500 {
-			t.Errorf("%s read %d rows", name, read)
+			t.Errorf("%s read %d rows; all reads so far: %s", name, read, w.Text(`
+				SELECT indexrelname || ' ' || idx_tup_read FROM pg_stat_user_indexes WHERE idx_tup_read > 1000
+				UNION ALL SELECT relname || ' ' || seq_tup_read FROM pg_stat_user_tables WHERE seq_tup_read > 1000`))
 		}
 	}
-	fixture.Equal(t, rowsRead() > atFirst+200, true) // the counters do move
+	fixture.True(t, rowsRead() > atFirst+200, "the counters move")
 }

@@ -6,12 +6,13 @@ import (
 
 	"github.com/google/uuid"
 
+	"docket/internal/adapters"
 	"docket/internal/fault"
 	"docket/internal/fixture"
 	"docket/internal/input"
 	"docket/internal/issues"
 	"docket/internal/lifecycle"
-	"docket/internal/queue"
+	"docket/internal/wire"
 )
 
 func TestRetriesBackOffAndKeepTheirPlace(t *testing.T) {
@@ -19,14 +20,14 @@ func TestRetriesBackOffAndKeepTheirPlace(t *testing.T) {
 	agent := r.shell("a", "{}")
 	id := r.Issue(agent, "flaky")
 	for _, delay := range []int{5, 20} {
-		r.end(lifecycle.OutcomeFailed, r.claim(1)...)
+		r.End(lifecycle.OutcomeFailed, r.Claim(1)...)
 		r.Expect("true", "SELECT date_part('epoch', retry_at - clock()) / $1 BETWEEN 0.8 AND 1.2 FROM issues WHERE id = $2", delay, id)
 		r.Advance(time.Duration(delay) * 2 * time.Second)
 		r.Issue(agent, "newer")
 	}
-	starts := r.claim(1)
+	starts := r.Claim(1)
 	fixture.Equal(t, titles(starts), []string{"flaky"})
-	r.end(lifecycle.OutcomeTimedOut, starts...)
+	r.End(lifecycle.OutcomeTimedOut, starts...)
 	r.Expect("failed 3", "SELECT status || ' ' || attempts FROM issues WHERE id = $1", id)
 	r.Exec("UPDATE issues SET status = 'open' WHERE id = $1", id)
 	r.Expect("ready 0", "SELECT state || ' ' || attempts FROM issues WHERE id = $1", id)
@@ -36,7 +37,7 @@ func TestAnIssueThatAlwaysCrashesItsWorker(t *testing.T) {
 	r := newRig(t)
 	r.Issue(r.shell("a", "{}"), "poison")
 	for range 6 {
-		r.claim(1)
+		r.Claim(1)
 		r.Advance(time.Minute)
 		r.sweep()
 		r.Advance(time.Minute)
@@ -49,13 +50,13 @@ func TestABrokenAgentSparesItsBacklog(t *testing.T) {
 	r := newRig(t)
 	r.Issues(r.shell("broken", "{}"), "medium", 100, 0)
 	failAll := func() {
-		for starts := r.claim(9); len(starts) > 0; starts = r.claim(9) {
-			r.end(lifecycle.OutcomeFailed, starts...)
+		for starts := r.Claim(9); len(starts) > 0; starts = r.Claim(9) {
+			r.End(lifecycle.OutcomeFailed, starts...)
 		}
 	}
 	failAll()
 	r.Expect("5", "SELECT count(*) FROM runs")
-	fixture.Contains(t, r.reason(r.id("medium 6")), "broken is resting until 12:01 after 5 failures in a row")
+	fixture.Contains(t, r.reason(r.id("medium 6")), "broken failed 5 times in a row, and rests until 12:01")
 	for range 60 {
 		r.Advance(time.Minute)
 		failAll()
@@ -82,9 +83,9 @@ func TestALateResultIsRefused(t *testing.T) {
 	r.sweep()
 	r.Advance(time.Minute)
 	fixture.Equal(t, r.pull(agent).Run.Attempt, 2)
-	_, err := r.queue.Finish(ctx, actor, first, queue.Verdict{Outcome: "succeeded"}, "")
+	_, err := r.queue.Finish(ctx, actor, first, wire.Verdict{Outcome: "succeeded"}, "")
 	fixture.Refused(t, err, fault.Conflict, "This run is over")
-	r.end(lifecycle.OutcomeSucceeded, queue.Start{RunID: first}) // as a worker would report it
+	r.End(lifecycle.OutcomeSucceeded, adapters.Start{RunID: first}) // as a worker would report it
 	r.Expect("in_progress", "SELECT status FROM issues")
 	r.Expect("expired, null", "SELECT outcome FROM runs ORDER BY attempt")
 }
@@ -92,12 +93,12 @@ func TestALateResultIsRefused(t *testing.T) {
 func TestARevokedRunMustEndBeforeTheNextBegins(t *testing.T) {
 	r := newRig(t)
 	id := r.Issue(r.shell("a", `{"max_concurrent_runs": 5}`), "one")
-	starts := r.claim(1)
+	starts := r.Claim(1)
 	r.Exec("UPDATE issues SET status = 'open'")
 	fixture.Equal(t, fixture.Must(r.queue.Revoked(ctx, []uuid.UUID{starts[0].RunID})), []uuid.UUID{starts[0].RunID})
 	r.expectStarts()
 	fixture.Equal(t, r.reason(id), "Its last run is still being stopped.")
-	r.end(lifecycle.OutcomeSucceeded, starts...)
+	r.End(lifecycle.OutcomeSucceeded, starts...)
 	r.expectStarts("one")
 }
 
@@ -137,7 +138,7 @@ func TestTheStoredStateIsOnlyAHint(t *testing.T) {
 	review, draft := r.Issue(agent, "review"), r.Issue(agent, "draft")
 	r.Exec("ALTER TABLE issue_blockers DISABLE TRIGGER inserted")
 	r.Exec("INSERT INTO issue_blockers VALUES ($1, $2)", review, draft)
-	fixture.Equal(t, titles(r.claim(9)), []string{"draft"})
+	fixture.Equal(t, titles(r.Claim(9)), []string{"draft"})
 	fixture.Must(r.queue.Patrol(ctx, uuid.Nil))
 	r.Expect("blocked", "SELECT state FROM issues WHERE id = $1", review)
 }
@@ -146,7 +147,7 @@ func TestAPullAgentThatKeepsCrashingRests(t *testing.T) {
 	r := newRig(t)
 	agent := r.Agent("puller", "pull", `{"lease_seconds": 1, "max_attempts": 1}`)
 	r.Issues(agent, "low", 12, 0)
-	for r.pull(agent) != nil {
+	for r.pull(agent).Run != nil {
 		r.Advance(time.Second)
 		r.sweep()
 	}

@@ -60,7 +60,8 @@ func (qu *Queue) Beat(ctx context.Context) error {
 				return err
 			}
 		}
-		return q.Beat(ctx)
+		// Not the present time: a pause since the check above must be found by the next one.
+		return q.Beat(ctx, &pulse.Now)
 	})
 }
 

@@ -9,9 +9,10 @@ import (
 
 	"pgregory.net/rapid"
 
+	"docket/internal/adapters"
 	"docket/internal/fixture"
 	"docket/internal/lifecycle"
-	"docket/internal/queue"
+	"docket/internal/wire"
 )
 
 func TestOneIssuePerAgentPerTickByDefault(t *testing.T) {
@@ -29,7 +30,7 @@ func TestOneIssuePerAgentPerTickByDefault(t *testing.T) {
 func TestALongRunHoldsUpNobodyElse(t *testing.T) {
 	r := newRig(t)
 	r.Issues(r.shell("slow", "{}"), "high", 5, 0)
-	fixture.Equal(t, titles(r.claim(9)), []string{"high 1"})
+	fixture.Equal(t, titles(r.Claim(9)), []string{"high 1"})
 	r.Issues(r.shell("quick", `{"max_issues_per_tick": 1}`), "low", 10, 0)
 	for n := 1; n <= 10; n++ {
 		r.Advance(time.Second)
@@ -45,7 +46,7 @@ func TestNothingStartsWithoutAReadyIssue(t *testing.T) {
 	r.Exec("INSERT INTO issue_blockers VALUES ($1, $2)", blocked, future)
 	for range 100 {
 		r.Advance(time.Second)
-		r.claim(9)
+		r.Claim(9)
 	}
 	r.Expect("0", "SELECT count(*) FROM runs")
 }
@@ -61,9 +62,9 @@ func TestCriticalsCannotShutOthersOut(t *testing.T) {
 		r.Issues(r.shell(fmt.Sprint(n), "{}"), priority, 200, 0)
 	}
 	for range 17*11/3 + 3 {
-		starts := r.claim(32)
+		starts := r.Claim(32)
 		fixture.Equal(t, len(starts), 3)
-		r.end(lifecycle.OutcomeSucceeded, starts...)
+		r.End(lifecycle.OutcomeSucceeded, starts...)
 	}
 	r.Expect("20", "SELECT count(DISTINCT agent_id) FROM runs")
 	r.Expect("true", "SELECT count(*) FILTER (WHERE priority = 'critical') > 0.75 * count(*) FROM runs")
@@ -75,7 +76,7 @@ func TestCompaniesTakeTurns(t *testing.T) {
 	r.work(3)
 	r.Company = r.AddCompany("B")
 	r.Issue(r.shell("b", "{}"), "B's")
-	fixture.Equal(t, slices.Contains(r.work(2), "B's"), true)
+	fixture.True(t, slices.Contains(r.work(2), "B's"), "the second company gets one of two starts")
 }
 
 func TestPauses(t *testing.T) {
@@ -107,16 +108,16 @@ func TestNoLimitIsEverExceeded(t *testing.T) {
 		r.Exec("UPDATE agents SET adapter_config = jsonb_build_object('max_concurrent_runs', $1::int)", atOnce)
 		for range 2 {
 			var workers sync.WaitGroup
-			claimed := make([][]queue.Start, 3)
+			claimed := make([][]adapters.Start, 3)
 			for i := range claimed {
 				slots := limit.Draw(t, "slots")
-				workers.Go(func() { claimed[i] = append(r.claim(slots), r.claim(slots)...) })
+				workers.Go(func() { claimed[i] = append(r.Claim(slots), r.Claim(slots)...) })
 			}
 			workers.Wait()
 			verdict := r.Text(`SELECT max(open) <= $1 AND sum(open) <= $2 AND max(n) <= $3 AND sum(n) <= $4 AND sum(n) > 0
 				FROM (SELECT count(*) n, count(*) FILTER (WHERE outcome IS NULL) open FROM runs WHERE started_at = clock() GROUP BY agent_id) a`,
 				atOnce, companyAtOnce, perTick, companyPerTick)
-			r.end(lifecycle.OutcomeSucceeded, slices.Concat(claimed...)...)
+			r.End(lifecycle.OutcomeSucceeded, slices.Concat(claimed...)...)
 			fixture.Equal(t, verdict, "true")
 		}
 	})
@@ -131,13 +132,13 @@ func TestPullAgentsAndWorkersShareACap(t *testing.T) {
 	r.Issues(r.shell("shell", "{}"), "high", 5, 0)
 
 	for range 3 {
-		starts := r.claim(9)
+		starts := r.Claim(9)
 		fixture.Equal(t, len(starts), 1)
-		fixture.Equal(t, r.pull(puller), nil)
-		r.end(lifecycle.OutcomeSucceeded, starts...)
-		fixture.Equal(t, len(r.claim(9)), 0) // the room is kept for the agent that asked
-		fixture.Must(r.queue.Finish(ctx, r.agentActor(puller), r.pull(puller).Run.ID, queue.Verdict{Outcome: "succeeded"}, ""))
-		fixture.Equal(t, r.pull(puller), nil) // and now for the worker's
+		fixture.Equal(t, r.pull(puller).Run, nil)
+		r.End(lifecycle.OutcomeSucceeded, starts...)
+		fixture.Equal(t, len(r.Claim(9)), 0) // the room is kept for the agent that asked
+		fixture.Must(r.queue.Finish(ctx, r.agentActor(puller), r.pull(puller).Run.ID, wire.Verdict{Outcome: "succeeded"}, ""))
+		fixture.Equal(t, r.pull(puller).Run, nil) // and now for the worker's
 	}
 }
 
@@ -148,14 +149,14 @@ func TestSchedulerAgent(t *testing.T) {
 	r.expectStarts("real work") // the one slot goes to the issue
 
 	for range 105 {
-		starts := r.claim(9)
+		starts := r.Claim(9)
 		fixture.Equal(t, len(starts), 1)
 		fixture.Equal(t, starts[0].Issue, nil)
-		r.end(lifecycle.OutcomeSucceeded, starts...)
-		fixture.Equal(t, len(r.claim(9)), 0)
+		r.End(lifecycle.OutcomeSucceeded, starts...)
+		fixture.Equal(t, len(r.Claim(9)), 0)
 		r.Advance(time.Second)
 	}
 	r.Expect("100", "SELECT count(*) FROM runs WHERE agent_id = $1", agent)
 	r.Issue(agent, "its own")
-	fixture.Equal(t, titles(r.claim(9)), []string{"its own"})
+	fixture.Equal(t, titles(r.Claim(9)), []string{"its own"})
 }

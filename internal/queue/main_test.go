@@ -10,10 +10,12 @@ import (
 	"docket/db"
 	"docket/db/dbtest"
 	"docket/internal/access"
+	"docket/internal/adapters"
 	"docket/internal/fixture"
 	"docket/internal/issues"
 	"docket/internal/lifecycle"
 	"docket/internal/queue"
+	"docket/internal/wire"
 )
 
 func TestMain(m *testing.M) {
@@ -39,33 +41,21 @@ func newRig(t *testing.T) rig {
 
 func (r rig) shell(name, config string) uuid.UUID { return r.Agent(name, "shell", config) }
 
-func (r rig) claim(slots int) []queue.Start {
-	return fixture.Must(r.queue.Claim(ctx, queue.Claimant{WorkerID: uuid.New(), Slots: slots, Lease: 30 * time.Second})).Starts
-}
-
-func (r rig) end(outcome lifecycle.Outcome, starts ...queue.Start) {
-	var report queue.Report
-	for _, start := range starts {
-		report.Endings = append(report.Endings, queue.Ending{RunID: start.RunID, Result: queue.Result{Outcome: outcome}})
-	}
-	fixture.Check(r.T, r.queue.Report(ctx, report))
-}
-
 // work makes up to n starts one by one, finishes each, and returns their titles.
 func (r rig) work(n int) []string {
 	var done []string
 	for range n {
-		starts := r.claim(1)
+		starts := r.Claim(1)
 		if len(starts) == 0 {
 			break
 		}
-		r.end(lifecycle.OutcomeSucceeded, starts...)
+		r.End(lifecycle.OutcomeSucceeded, starts...)
 		done = append(done, titles(starts)...)
 	}
 	return done
 }
 
-func titles(starts []queue.Start) []string {
+func titles(starts []adapters.Start) []string {
 	var list []string
 	for _, start := range starts {
 		list = append(list, start.Issue.Title)
@@ -86,7 +76,10 @@ func (r rig) id(title string) uuid.UUID {
 	return fixture.One[uuid.UUID](r.World, "SELECT id FROM issues WHERE title = $1", title)
 }
 
-func (r rig) sweep() { fixture.Check(r.T, r.queue.Sweep(ctx)) }
+func (r rig) sweep() {
+	fixture.Check(r.T, r.queue.Sweep(ctx))
+	fixture.Check(r.T, r.queue.RecheckDependants(ctx))
+}
 
 func (r rig) awaitLockWait() {
 	r.T.Helper()
@@ -97,7 +90,7 @@ func (r rig) agentActor(agent uuid.UUID) access.Actor {
 	return access.Actor{Name: "agent", AgentID: &agent, Roles: map[uuid.UUID]access.Role{r.Company: access.RoleAgent}}
 }
 
-func (r rig) pull(agent uuid.UUID) *queue.Pulled {
+func (r rig) pull(agent uuid.UUID) wire.Claim {
 	return fixture.Must(r.queue.Pull(ctx, func() (access.Actor, error) { return r.agentActor(agent), nil }, 0))
 }
 

@@ -8,10 +8,10 @@ import (
 
 	"pgregory.net/rapid"
 
+	"docket/internal/adapters"
 	"docket/internal/fixture"
 	"docket/internal/lifecycle"
 	"docket/internal/priority"
-	"docket/internal/queue"
 	"docket/queries"
 )
 
@@ -40,7 +40,7 @@ func TestOneInsertStartsInOrder(t *testing.T) {
 func TestTryLaterKeepsOrderAndAttempts(t *testing.T) {
 	r := newRig(t)
 	r.Issues(r.shell("a", "{}"), "medium", 3, 0)
-	r.end(lifecycle.OutcomeLater, r.claim(1)...)
+	r.End(lifecycle.OutcomeLater, r.Claim(1)...)
 	r.Expect("0", "SELECT sum(attempts) FROM issues")
 	fixture.Equal(t, r.reason(r.id("medium 1")), "1st in line for a, but a is rate limited until 12:01.")
 	r.expectStarts()
@@ -124,9 +124,9 @@ func TestUpNextIsWhatStarts(t *testing.T) {
 		probe := line[rapid.IntRange(0, n-1).Draw(t, "probe")]
 		fixture.Equal(t, fixture.Must(r.queue.Explain(ctx, fixture.Owner, probe.ID, time.Time.String)).Position, probe.Position)
 		for len(line) > 0 {
-			starts := r.claim(rapid.IntRange(1, 15).Draw(t, "slots"))
-			r.end(lifecycle.OutcomeSucceeded, starts...)
-			fixture.Equal(t, len(starts) > 0, true)
+			starts := r.Claim(rapid.IntRange(1, 15).Draw(t, "slots"))
+			r.End(lifecycle.OutcomeSucceeded, starts...)
+			fixture.True(t, len(starts) > 0, "something starts")
 			for _, title := range titles(starts) {
 				fixture.Equal(t, title, line[0].Title)
 				line = line[1:]
@@ -147,9 +147,9 @@ func TestEstimateComesFromRecentRuns(t *testing.T) {
 	agent := r.shell("reporter", "{}")
 	r.Issues(agent, "medium", 4, 0)
 	fixture.Equal(t, fixture.Must(r.queue.UpNext(ctx, fixture.Owner, agent, 1))[0].Estimate, nil)
-	starts := r.claim(1)
+	starts := r.Claim(1)
 	r.Advance(6 * time.Minute)
-	r.end(lifecycle.OutcomeSucceeded, starts...)
+	r.End(lifecycle.OutcomeSucceeded, starts...)
 	r.Exec("INSERT INTO workers VALUES (gen_random_uuid(), 'host', 1, 'nobody', true, 32, 0, 0, 0)")
 	fixture.Equal(t, r.reason(r.id("medium 4")), "3rd in line for reporter, starts in about 12 min.")
 }
@@ -171,9 +171,9 @@ func TestAFloodFallingDueKeepsItsOrder(t *testing.T) {
 	r.Exec(`INSERT INTO issues (company_id, assigned_agent_id, title, priority, due_at)
 		SELECT $1, $2, 'issue ' || n, CASE n WHEN 5000 THEN 'high' ELSE 'low' END::priority, clock() + interval '1 hour' FROM generate_series(1, 5000) n`, r.Company, agent)
 	r.Advance(time.Hour)
-	var starts []queue.Start
+	var starts []adapters.Start
 	for len(starts) == 0 {
-		starts = r.claim(1)
+		starts = r.Claim(1)
 	}
 	fixture.Equal(t, titles(starts), []string{"issue 5000"})
 }

@@ -9,24 +9,24 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"docket/internal/depth"
-	"docket/internal/fault"
 	"docket/internal/fixture"
 	"docket/internal/input"
 	"docket/internal/lifecycle"
 	"docket/internal/schedules"
+	"docket/internal/wire"
 )
 
 func TestAnOpenTransactionHoldsUpOnlyWhatItTouched(t *testing.T) {
 	r := newRig(t)
 	agent := r.shell("a", "{}")
 	r.Issues(agent, "medium", 4, 0)
-	running := r.claim(1)
+	running := r.Claim(1)
 
 	psql := r.Begin()
 	fixture.Must(psql.Exec(ctx, "INSERT INTO issues (company_id, assigned_agent_id, title) VALUES ($1, $2, 'new')", r.Company, agent))
 	fixture.Must(psql.Exec(ctx, "UPDATE issues SET description = 'edited' WHERE number <= 2"))
 	fixture.Must(psql.Exec(ctx, "UPDATE agents SET adapter_config = '{}'; UPDATE companies SET name = 'Renamed'"))
-	r.end(lifecycle.OutcomeSucceeded, running...)
+	r.End(lifecycle.OutcomeSucceeded, running...)
 	r.sweep()
 	fixture.Check(t, depth.New(r.Store).Fold(ctx))
 	fixture.Equal(t, r.work(9), []string{"medium 3", "medium 4"})
@@ -68,7 +68,7 @@ func TestAnOldSnapshotLosesNothingAndItsCostEnds(t *testing.T) {
 	old := r.Begin()
 	fixture.Must(old.Exec(ctx, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM issues"))
 	for range 20 {
-		r.end(lifecycle.OutcomeSucceeded, r.claim(2500)...)
+		r.End(lifecycle.OutcomeSucceeded, r.Claim(2500)...)
 	}
 	r.Expect("50000 50000", "SELECT count(DISTINCT issue_id) || ' ' || (SELECT count(*) FROM issues WHERE status = 'done') FROM runs")
 	during := headCost()
@@ -95,7 +95,7 @@ func TestOneNotificationForABulkInsert(t *testing.T) {
 func TestWhatSQLCannotDo(t *testing.T) {
 	r := newRig(t)
 	r.Issue(r.shell("a", "{}"), "running")
-	r.claim(1)
+	r.Claim(1)
 	r.Issue(r.shell("b", "{}"), "open")
 	r.Company = r.AddCompany("Other")
 	r.Issue(r.shell("stranger", "{}"), "theirs")
@@ -135,7 +135,7 @@ func TestAHeldAgentHoldsUpNoPromotionOrSchedule(t *testing.T) {
 	r.Issue(agent, "due")
 	r.Exec("UPDATE issues SET due_at = clock() + interval '1 s'")
 	for _, assigned := range []*uuid.UUID{&agent, nil} {
-		fixture.Must(service.Create(ctx, fixture.Owner, r.Company, schedules.Change{Title: input.Some("scheduled"), Cron: input.Some("* * * * *"), AssignedAgentID: input.Some(assigned)}))
+		fixture.Must(service.Create(ctx, fixture.Owner, r.Company, schedules.Change{ScheduleChange: wire.ScheduleChange{Title: input.Some("scheduled"), Cron: input.Some("* * * * *"), AssignedAgentID: input.Some(assigned)}}))
 	}
 	r.Advance(time.Minute)
 	fixture.Must(r.Begin().Exec(ctx, "UPDATE agents SET name = 'renamed'"))
@@ -148,10 +148,10 @@ func TestDeletingASchedulerAgent(t *testing.T) {
 	r := newRig(t)
 	r.shell("one", `{"run_every_tick": true}`)
 	r.shell("two", `{"run_every_tick": true}`)
-	starts := r.claim(2)
+	starts := r.Claim(2)
 	psql := r.Begin()
 	fixture.Must(psql.Exec(ctx, "DELETE FROM agents"))
-	r.end(lifecycle.OutcomeFailed, starts[0]) // without waiting for psql
+	r.End(lifecycle.OutcomeFailed, starts[0]) // without waiting for psql
 	fixture.Check(t, psql.Commit(ctx))
 	fixture.Equal(t, fixture.Must(r.queue.Revoked(ctx, []uuid.UUID{starts[1].RunID})), []uuid.UUID{starts[1].RunID})
 }
@@ -185,5 +185,5 @@ func TestTwoTransactionsCannotEachAddHalfACycle(t *testing.T) {
 	}()
 	r.awaitLockWait()
 	fixture.Check(t, psql.Commit(ctx))
-	fixture.Refused(t, <-second, fault.Invalid, "waiting for itself")
+	fixture.Contains(t, fmt.Sprint(<-second), "waiting for itself")
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"docket/internal/access"
-	"docket/internal/adapters"
 	"docket/internal/fault"
+	"docket/internal/gate"
 	"docket/internal/input"
 	"docket/internal/lifecycle"
 	"docket/internal/wire"
@@ -84,33 +84,37 @@ func (qu *Queue) pullOnce(ctx context.Context, agent uuid.UUID) (wire.Claim, err
 	}}, nil
 }
 
-// pull waits in line for the agent's company, and claims in it.
+// pull waits in line for the agent's company, and claims in it. An agent that the gate refuses anyway takes no lock.
 func (c *claim) pull(ctx context.Context) error {
 	id := []uuid.UUID{*c.puller}
-	rows, err := c.q.AgentFacts(ctx, id, nil)
+	found, err := readAgents(ctx, c.q, id)
 	if err != nil {
 		return err
 	}
-	if len(rows) == 0 {
+	if len(found) == 0 {
 		return pgx.ErrNoRows
 	}
-	agent := rows[0]
-	if !adapters.Of(agent.AdapterType).Pulls() {
-		return fault.New(fault.Forbidden, "Docket starts the runs of %s itself. Only a pull agent claims.", agent.Name)
+	agent := found[0]
+	if !agent.adapter.Pulls() {
+		return fault.New(fault.Forbidden, "Docket starts the runs of %s itself. Only a pull agent claims.", agent.facts.Name)
 	}
 
-	if hasReady := agent.Head != ""; hasReady {
-		if err := c.q.AwaitCompany(ctx, agent.CompanyID); err != nil {
+	agent.facts.Asking = true
+	// A full company is left to the claim, which also works out whose turn is next.
+	if decision := gate.Decide(agent.snapshot(workerFacts{})); !decision.Open() && !decision.Reason.CompanyFull() {
+		c.refusal = decision
+	} else if agent.hasReady {
+		if err := c.q.AwaitCompany(ctx, agent.company.id); err != nil {
 			return err
 		}
-		if err := c.run(ctx, []uuid.UUID{agent.CompanyID}); err != nil {
+		if err := c.run(ctx, []uuid.UUID{agent.company.id}); err != nil {
 			return err
 		}
 	}
 	switch {
 	case len(c.Starts) == 0 && c.lostTurn():
 		return c.q.MarkAsking(ctx, id, id) // so that the room which next falls to it is kept
-	case agent.PolledAt == nil || time.Since(*agent.PolledAt).Abs() > pollNoteInterval:
+	case !agent.company.within(pollNoteInterval, agent.polledAt):
 		return c.q.MarkAsking(ctx, nil, id)
 	default:
 		return nil

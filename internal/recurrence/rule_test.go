@@ -22,6 +22,10 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+func parse(cron, zone string) (recurrence.Rule, error) {
+	return recurrence.Parse(recurrence.Spec{Cron: cron, Timezone: zone, Made: fixture.Time("2027-01-01T00:00:00Z")})
+}
+
 func between(rule recurrence.Rule, after, until time.Time) (times []time.Time) {
 	for at := range rule.After(after) {
 		if at.After(until) {
@@ -50,18 +54,18 @@ func TestOccurrences(t *testing.T) {
 		for text := range strings.FieldsSeq(c.want) {
 			want = append(want, fixture.Time(text))
 		}
-		fixture.Equal(t, between(fixture.Must(recurrence.Parse(c.cron, c.zone)), fixture.Time(c.after), want[len(want)-1]), want)
+		fixture.Equal(t, between(fixture.Must(parse(c.cron, c.zone)), fixture.Time(c.after), want[len(want)-1]), want)
 	}
-	hourly := fixture.Must(recurrence.Parse("@hourly", "America/New_York"))
+	hourly := fixture.Must(parse("@hourly", "America/New_York"))
 	fixture.Equal(t, len(between(hourly, fixture.Time("2027-11-06T23:59:00-04:00"), fixture.Time("2027-11-07T23:59:00-05:00"))), 25)
 }
 
 func TestRefusedRules(t *testing.T) {
 	for rule, want := range map[string]string{
-		"0 0 30 2 *": "never fires", "0 9 * *": "five fields", "0 0 9 * * *": "five fields", "@every 1h": "five fields", "": "five fields",
+		"0 0 30 2 *": "never fires", "0 9 * *": "five fields", "0 0 9 * * *": "five fields", "": "five fields",
 		"61 * * * *": "valid minute", "0 9 * * FUNDAY": "valid weekday", "*/0 * * * *": "valid minute", "TZ=UTC 9 * * *": "five fields",
 	} {
-		_, err := recurrence.Parse(rule, "UTC")
+		_, err := parse(rule, "UTC")
 		fixture.Refused(t, err, fault.Invalid, want)
 	}
 }
@@ -78,20 +82,20 @@ func TestSentences(t *testing.T) {
 		"* * * 6-9 *":          "Every minute, every day in June to September",
 		"*/25 * * * *":         "Every hour at :00, :25 and :50",
 	} {
-		fixture.Equal(t, fixture.Must(recurrence.Parse(rule, "UTC")).Sentence(), want)
+		fixture.Equal(t, fixture.Must(parse(rule, "UTC")).Sentence(), want)
 	}
-	fixture.Contains(t, fixture.Must(recurrence.Parse("0 9 31 * *", "UTC")).Warning(), "Months with no 31st are skipped")
-	fixture.Equal(t, fixture.Must(recurrence.Parse("0 9 31 1 *", "UTC")).Warning(), "")
+	fixture.Contains(t, fixture.Must(parse("0 9 31 * *", "UTC")).Warning(), "Months with no 31st are skipped")
+	fixture.Equal(t, fixture.Must(parse("0 9 31 1 *", "UTC")).Warning(), "")
 }
 
 func TestPlainWordsRoundTrip(t *testing.T) {
 	for rule, repeat := range map[string]recurrence.Repeat{
 		"5 9 * * *": "daily", "0 17 * * 1-5": "weekdays", "0 0 * * 1,3,0": "weekly", "0 9 L * *": "monthly",
-		"0 */4 * * *": "hours", "*/10 * * * *": "minutes", "*/7 * * * *": "cron", "0 0 13 * 5": "cron",
+		"0 */4 * * *": "interval", "*/10 * * * *": "interval", "@every 90m": "interval", "0 9 * * 5L": "monthly_weekday", "*/7 * * * *": "cron", "0 0 13 * 5": "cron",
 	} {
-		plain := recurrence.PlainOf(rule)
+		plain := recurrence.PlainFrom(recurrence.PlainOf(rule, "").Fields())
 		fixture.Equal(t, plain.Repeat, repeat)
-		fixture.Equal(t, fixture.Must(plain.Rule()), rule)
+		fixture.Equal(t, fixture.Must(plain.Spec()).Cron, rule)
 	}
 }
 
@@ -111,7 +115,7 @@ func TestClockChanges(t *testing.T) {
 			minutes := rapid.SliceOfNDistinct(rapid.SampledFrom([]int{0, 1, 15, 29, 30, 45, 59}), 1, 4, rapid.ID).Draw(t, "minutes")
 			hours := rapid.SliceOfNDistinct(rapid.SampledFrom([]int{0, 1, 2, 3, 4, 12, 22, 23}), 0, 4, rapid.ID).Draw(t, "hours, or all")
 			list := func(values []int) string { return strings.ReplaceAll(strings.Trim(fmt.Sprint(values), "[]"), " ", ",") }
-			rule := fixture.Must(recurrence.Parse(list(minutes)+" "+cmp.Or(list(hours), "*")+" * * *", name))
+			rule := fixture.Must(parse(list(minutes)+" "+cmp.Or(list(hours), "*")+" * * *", name))
 			matches := func(wall time.Time) bool {
 				return slices.Contains(minutes, wall.Minute()) && (len(hours) == 0 || slices.Contains(hours, wall.Hour()))
 			}
@@ -146,15 +150,15 @@ func FuzzParse(f *testing.F) {
 		f.Add(rule, "Europe/Berlin")
 	}
 	f.Fuzz(func(t *testing.T, text, zone string) {
-		rule, err := recurrence.Parse(text, zone)
+		rule, err := parse(text, zone)
 		if err != nil {
 			fixture.Refused(t, err, fault.Invalid, "")
 			return
 		}
-		fixture.Equal(t, rule.Sentence() != "" && input.Storable("", rule.Cron) == nil, true)
+		fixture.True(t, rule.Sentence() != "" && input.Storable("", rule.Cron) == nil, "an accepted rule can be read and stored")
 		last, n := fixture.Time("2027-01-01T00:00:00Z"), 0
 		for at := range rule.After(last) {
-			fixture.Equal(t, at.After(last), true)
+			fixture.True(t, at.After(last), "occurrences come in order")
 			if last, n = at, n+1; n == 3 {
 				return
 			}

@@ -17,6 +17,7 @@ import (
 	"docket/internal/input"
 	"docket/internal/recurrence"
 	"docket/internal/schedules"
+	"docket/internal/wire"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -36,7 +37,7 @@ func newRig(t *testing.T) rig {
 }
 
 func every(rule string) schedules.Change {
-	return schedules.Change{Title: input.Some("At {time}"), Cron: input.Some(rule)}
+	return schedules.Change{ScheduleChange: wire.ScheduleChange{Title: input.Some("At {time}"), Cron: input.Some(rule)}}
 }
 
 func seeding(rule string, count int32) schedules.Change {
@@ -132,7 +133,7 @@ func TestOneIssueWhereverItCrashes(t *testing.T) {
 	r.Exec("CREATE FUNCTION crash() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(9); END'")
 	for _, table := range []string{"issues", "occurrences", "schedules"} {
 		r.Exec("CREATE TRIGGER crash AFTER INSERT OR UPDATE ON " + table + " EXECUTE FUNCTION crash()")
-		fixture.Equal(t, r.Fire(ctx) != nil, true)
+		fixture.True(t, r.Fire(ctx) != nil, "the crash is reported")
 		r.Exec("DROP TRIGGER crash ON " + table)
 	}
 	fixture.Check(t, errors.Join(r.Fire(ctx), r.Fire(ctx)))
@@ -146,10 +147,10 @@ func TestSeedingTwiceOrOverTheSameDates(t *testing.T) {
 		submits.Go(func() { r.create(seeding("0 9 * * *", 2)) })
 	}
 	submits.Wait()
-	fixture.Equal(t, r.create(seeding("0 9 * * *", 3)).Effect, schedules.Effect{Created: 1, Existing: 2})
+	fixture.Equal(t, r.create(seeding("0 9 * * *", 3)).Effect, wire.Effect{Created: 1, Existing: 2})
 
 	standing := seeding("0 9 * * *", 1)
-	standing.Mode = input.Some(schedules.Standing)
+	standing.Mode = input.Some(wire.Standing)
 	r.create(standing)
 	for day := 2; day <= 5; day++ {
 		r.fireAt(fmt.Sprintf("2027-03-0%dT09:00:00Z", day))
@@ -169,25 +170,25 @@ func TestPlaceholdersComeFromTheZone(t *testing.T) {
 func TestEditingTreatsSeededIssues(t *testing.T) {
 	r := newRig(t)
 	id := r.create(seeding("0 9 * * *", 3)).ID
-	update := func(change schedules.Change) schedules.Effect {
+	update := func(change schedules.Change) wire.Effect {
 		return fixture.Must(r.Update(ctx, fixture.Owner, id, change)).Effect
 	}
-	fixture.Equal(t, update(schedules.Change{Title: input.Some("{date} {time}")}), schedules.Effect{})
+	fixture.Equal(t, update(schedules.Change{ScheduleChange: wire.ScheduleChange{Title: input.Some("{date} {time}")}}), wire.Effect{})
 	r.Exec("UPDATE issues SET status = 'done' WHERE number = 1")
-	effect := update(schedules.Change{Cron: input.Some("0 9,17 * * 3"), Seeded: input.Some(schedules.Update)})
-	fixture.Equal(t, effect, schedules.Effect{Created: 1, Updated: 1, Cancelled: 1})
+	effect := update(schedules.Change{ScheduleChange: wire.ScheduleChange{Cron: input.Some("0 9,17 * * 3"), Seeded: input.Some(wire.UpdateSeeded)}})
+	fixture.Equal(t, effect, wire.Effect{Updated: 2})
 	r.Expect("2027-03-03 09:00, 2027-03-03 17:00", openTitles)
-	fixture.Equal(t, fixture.Must(r.Delete(ctx, fixture.Owner, id, schedules.Cancel)).Cancelled, 2)
-	r.Expect("done, cancelled, cancelled, cancelled", "SELECT status FROM issues ORDER BY number")
+	fixture.Equal(t, fixture.Must(r.Delete(ctx, fixture.Owner, id, wire.CancelSeeded)).Cancelled, 2)
+	r.Expect("done, cancelled, cancelled", "SELECT status FROM issues ORDER BY number")
 }
 
 func TestAPauseSkipsAndAnEndEnds(t *testing.T) {
 	r, change := newRig(t), every("@hourly")
 	change.EndsAt, change.CatchUp = input.Some(new(fixture.Time("2027-03-01T13:00:00Z"))), input.Some(recurrence.CatchUpAll)
 	id := r.create(change).ID
-	fixture.Must(r.Update(ctx, fixture.Owner, id, schedules.Change{Paused: input.Some(true)}))
+	fixture.Must(r.Update(ctx, fixture.Owner, id, schedules.Change{ScheduleChange: wire.ScheduleChange{Paused: input.Some(true)}}))
 	r.fireAt("2027-03-01T11:30:00Z")
-	fixture.Must(r.Update(ctx, fixture.Owner, id, schedules.Change{Paused: input.Some(false)}))
+	fixture.Must(r.Update(ctx, fixture.Owner, id, schedules.Change{ScheduleChange: wire.ScheduleChange{Paused: input.Some(false)}}))
 	r.fireAt("2027-03-01T18:00:00Z")
 	r.Expect("At 12:00, At 13:00", openTitles)
 	r.Expect("2", skips)
@@ -204,7 +205,7 @@ func TestRefusals(t *testing.T) {
 		"title: This has 502 characters":         func(c *schedules.Change) { c.Title.Value = strings.Repeat("x", 492) + "{date}" },
 		"ends_at: The end is before the start":   func(c *schedules.Change) { c.StartsAt, c.EndsAt = at("2027-05-01"), at("2027-04-01") },
 		"ends_at: The rule does not fire":        func(c *schedules.Change) { c.EndsAt = at("2020-01-01") },
-		"ends_at: That is more than 10,000":      func(c *schedules.Change) { c.Mode, c.EndsAt = input.Some(schedules.Seed), at("9000-01-01") },
+		"ends_at: That is more than 10,000":      func(c *schedules.Change) { c.Mode, c.EndsAt = input.Some(wire.Seed), at("9000-01-01") },
 		"count: Docket creates 1 to 10,000":      func(c *schedules.Change) { c.Count = input.Some(new(int32(10001))) },
 		"assigned_agent_id: This company has no": func(c *schedules.Change) { c.AssignedAgentID = input.Some(new(uuid.New())) },
 	} {
@@ -218,7 +219,7 @@ func TestRefusals(t *testing.T) {
 
 func TestARepeatChangesNothing(t *testing.T) {
 	r := newRig(t)
-	fixture.Must(r.Update(ctx, fixture.Owner, r.create(every("@daily")).ID, schedules.Change{Paused: input.Some(true)}))
+	fixture.Must(r.Update(ctx, fixture.Owner, r.create(every("@daily")).ID, schedules.Change{ScheduleChange: wire.ScheduleChange{Paused: input.Some(true)}}))
 	repeat := r.create(every("@daily"))
-	fixture.Equal(t, repeat.Paused && !repeat.New, true)
+	fixture.True(t, repeat.Paused && !repeat.New, "the repeat leaves the old schedule paused")
 }

@@ -28,7 +28,7 @@ func TestWritesAndSavesMayFallAnywhere(t *testing.T) {
 		save := func() {
 			update := output.Unsaved()
 			for _, chunk := range update.Chunks {
-				fixture.Equal(t, utf8.ValidString(chunk.Text), true)
+				fixture.True(t, utf8.ValidString(chunk.Text), "each chunk is whole UTF-8")
 				stored[chunk.Position] = chunk.Text
 			}
 			if rapid.Bool().Draw(t, "acknowledged") {
@@ -61,5 +61,13 @@ func TestMemoryIsBoundedWhenNothingIsSaved(t *testing.T) {
 	for _, chunk := range output.Unsaved().Chunks {
 		kept += len(chunk.Text)
 	}
-	fixture.Equal(t, kept > transcript.Half && kept <= 2*transcript.Half, true)
+	fixture.True(t, kept > transcript.Half && kept <= 2*transcript.Half, "the start and the end are kept")
+}
+
+func TestASecretIsMaskedHoweverItIsEscaped(t *testing.T) {
+	for _, echoed := range []string{`key"with/odd&`, `key\"with/odd&`, `key\"with\/odd&`, `key\"with/odd\u0026`, `key%22with%2Fodd%26`} {
+		output := transcript.New(`key"with/odd&`)
+		fixture.Must(output.Write([]byte("<" + echoed + ">")))
+		fixture.Equal(t, output.Unsaved().Chunks[0].Text, "<[masked]>")
+	}
 }

@@ -6,10 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"docket/internal/agents"
 	"docket/internal/fault"
 	"docket/internal/issues"
-	"docket/internal/schedules"
+	"docket/internal/wire"
 )
 
 // Whatever the bytes, decoding gives a fault of the sender's, or a draft that PostgreSQL can store or that Clean refuses.
@@ -22,8 +21,8 @@ func FuzzDecodeBody(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		var batch batchBody
-		for _, target := range []any{&batch, &agents.Change{}, &schedules.Change{}, &issues.Change{}, &bulkBody{}} {
+		var batch wire.Batch
+		for _, target := range []any{&batch, &wire.AgentChange{}, &wire.ScheduleChange{}, &wire.IssueChange{}, &wire.BulkChange{}} {
 			err := decodeBody(bytes.NewReader(body), target)
 			if fault.Is(err, fault.Internal) {
 				t.Fatalf("not the sender's fault: %v", err)
@@ -32,7 +31,8 @@ func FuzzDecodeBody(f *testing.F) {
 				t.Fatalf("accepted what is not JSON: %q", body)
 			}
 		}
-		for _, draft := range batch.Issues {
+		for _, sent := range batch.Issues {
+			draft := issues.Draft(sent)
 			if draft.Clean() == nil && (draft.Title == "" || strings.Contains(draft.Title+draft.Description+draft.IdempotencyKey, "\x00")) {
 				t.Fatalf("accepted %+v", draft)
 			}
