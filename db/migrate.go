@@ -96,14 +96,15 @@ func (db *DB) checkSchema(ctx context.Context, provider *goose.Provider, conns *
 // Some hosts, Supabase among them, grant every new table to the roles behind a
 // public API. Anyone could then insert an agent or a token.
 const publicGrants = `
+	WITH tables AS (SELECT to_regclass(name)::oid AS oid FROM unnest($1::text[]) name),
+	sequences AS (SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass AND refobjid IN (TABLE tables) AND deptype IN ('a', 'i'))
 	SELECT coalesce(string_agg(DISTINCT format('REVOKE ALL ON %s FROM %s;', c.oid::regclass,
 	                           CASE acl.grantee WHEN 0 THEN 'PUBLIC' ELSE acl.grantee::regrole::text END), ' '), '')
-	FROM unnest($1::text[]) name
-	JOIN pg_class c ON c.oid = to_regclass(name), aclexplode(c.relacl) acl
-	WHERE acl.grantee <> c.relowner
+	FROM pg_class c, aclexplode(c.relacl) acl
+	WHERE c.oid IN (TABLE tables UNION TABLE sequences) AND acl.grantee <> c.relowner
 	  AND (acl.grantee = 0 OR acl.grantee::regrole::text IN ('anon', 'anonymous', 'web_anon', 'authenticated'))`
 
-var createdRelation = regexp.MustCompile(`(?m)^CREATE (?:TABLE|VIEW) (\w+)`)
+var createdRelation = regexp.MustCompile(`(?m)^CREATE (?:TABLE|VIEW|SEQUENCE) (\w+)`)
 
 // revokePublicGrants touches only what the migrations made, because the schema may hold others' tables.
 func revokePublicGrants(ctx context.Context, conns *sql.DB, files fs.FS) error {

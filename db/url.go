@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	neturl "net/url"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -79,55 +76,6 @@ func dropClientOptions(params map[string]string) {
 	}
 }
 
-// Doors lists the files and folders through which a process of Docket's own
-// user could enter the database at url: its local socket, and stored credentials.
-func Doors(url string) ([]string, error) {
-	config, err := parseURL(url)
-	if err != nil {
-		return nil, err
-	}
-	home, _ := os.UserHomeDir()
-	doors := []string{
-		cmp.Or(os.Getenv("PGPASSFILE"), filepath.Join(home, ".pgpass")),
-		cmp.Or(os.Getenv("PGSERVICEFILE"), filepath.Join(home, ".pg_service.conf")),
-		cmp.Or(os.Getenv("PGSSLKEY"), filepath.Join(home, ".postgresql", "postgresql.key")),
-	}
-	doors = append(doors, filesNamedIn(url)...)
-
-	// A server that Docket reaches over loopback usually has a socket in one of the usual places too.
-	conn := config.ConnConfig
-	folders := []string{conn.Host}
-	if conn.Host == "localhost" || net.ParseIP(conn.Host).IsLoopback() {
-		folders = []string{"/run/postgresql", "/tmp"}
-	}
-	for _, folder := range folders {
-		socket := filepath.Join(folder, fmt.Sprint(".s.PGSQL.", conn.Port))
-		if _, err := os.Stat(socket); err != nil || !filepath.IsAbs(socket) {
-			continue
-		}
-		// The whole folder, because a restart of the server makes a new socket. But /tmp is everyone's.
-		if info, err := os.Stat(folder); err == nil && info.Mode()&0o002 == 0 {
-			doors = append(doors, folder)
-		} else {
-			doors = append(doors, socket)
-		}
-	}
-	return doors, nil
-}
-
-var credentialFile = regexp.MustCompile(`(?:passfile|servicefile|sslkey)='?([^&\s']+)`)
-
-// filesNamedIn returns the credential files that a connection string names, in either of its forms.
-func filesNamedIn(url string) []string {
-	var files []string
-	for _, match := range credentialFile.FindAllStringSubmatch(url, -1) {
-		if path, err := neturl.PathUnescape(match[1]); err == nil {
-			files = append(files, path)
-		}
-	}
-	return files
-}
-
 var (
 	passwordInURL = regexp.MustCompile(`^(postgres(?:ql)?://[^:/?@]*):[^/?]*@`)
 	// ownOptions are the password, and the options that only pgx knows, in either form of a connection string.
@@ -141,5 +89,5 @@ func (db *DB) ClientAddress() (address, password string) {
 	for ownOptions.MatchString(address) {
 		address = ownOptions.ReplaceAllString(address, "$1")
 	}
-	return strings.TrimRight(address, "?& "), config.ConnConfig.Password
+	return strings.Trim(address, "?& "), config.ConnConfig.Password
 }

@@ -38,7 +38,7 @@ type shellCommand struct {
 }
 
 func (c shellCommand) Run(ctx context.Context) error {
-	return c.withDatabase(ctx, func(database *db.DB) error {
+	return c.withExisting(ctx, func(database *db.DB) error {
 		// Ctrl-C reaches psql by itself, and there only cancels a query.
 		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 		psql, err := c.client(context.WithoutCancel(ctx), database, "psql", c.Arguments...)
@@ -56,10 +56,7 @@ type dumpCommand struct {
 }
 
 func (c dumpCommand) Run(ctx context.Context) error {
-	if _, err := os.Stat(c.DataDir); c.DatabaseURL == "" && err != nil {
-		return fmt.Errorf("there is no database in %s to back up: give the --data-dir or the --database-url that Docket runs with", c.DataDir)
-	}
-	return c.withDatabase(ctx, func(database *db.DB) error {
+	return c.withExisting(ctx, func(database *db.DB) error {
 		dump, err := c.client(ctx, database, "pg_dump", "--format=custom", "--no-owner", "--no-privileges")
 		if err != nil {
 			return err
@@ -109,6 +106,14 @@ func (c restoreCommand) Run(ctx context.Context) error {
 		fmt.Println("The backup is restored. Start Docket on it as usual.")
 		return nil
 	})
+}
+
+// withExisting is withDatabase for the commands to which a new, empty database would be a nasty surprise.
+func (f databaseFlags) withExisting(ctx context.Context, use func(*db.DB) error) error {
+	if f.DatabaseURL == "" && !embedded.HasDatabase(f.DataDir) {
+		return fmt.Errorf("there is no database in %s: give the --data-dir or the --database-url that Docket runs with", f.DataDir)
+	}
+	return f.withDatabase(ctx, use)
 }
 
 // client prepares one of PostgreSQL's programs, in a version that suits the server, to run on the database.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"log"
@@ -29,6 +30,9 @@ func TestMain(m *testing.M) {
 	_ = fmt.Sprintf("%p", main)
 	dir := fixture.Must(os.MkdirTemp("", "docket-binary-"))
 	binary = filepath.Join(dir, "docket")
+	if err := os.Chmod(dir, 0o755); err != nil { // other users run it too
+		log.Fatal(err)
+	}
 	if output, err := exec.CommandContext(ctx, "go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
 		log.Fatalf("%v: %s", err, output)
 	}
@@ -38,16 +42,29 @@ func TestMain(m *testing.M) {
 // command prepares docket with none of the settings of whoever runs the tests.
 func command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, binary, args...)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "DOCKET_DATA_DIR=" + spareDataDir()}
 	return cmd
 }
+
+// spareDataDir is the data folder of the commands that name none, so that no test touches the machine's own.
+func spareDataDir() string { return filepath.Join(filepath.Dir(binary), "data") }
+
+// config is an agent's adapter_config.
+type config map[string]any
+
+func (c config) String() string { return string(fixture.Must(json.Marshal(c))) }
 
 // run returns what a command that must work prints.
 func run(t *testing.T, args ...string) string {
 	t.Helper()
-	output, err := command(args...).CombinedOutput()
+	return outputOf(t, command(args...))
+}
+
+func outputOf(t *testing.T, cmd *exec.Cmd) string {
+	t.Helper()
+	output, err := cmd.CombinedOutput()
 	if err != nil {
-		t.Fatalf("docket %v: %v: %s", args, err, output)
+		t.Fatalf("%v: %v: %s", cmd.Args, err, output)
 	}
 	return strings.TrimSpace(string(output))
 }
@@ -71,7 +88,12 @@ type process struct {
 
 func start(t *testing.T, args ...string) process {
 	t.Helper()
-	p := process{command(args...), t, filepath.Join(t.TempDir(), "log")}
+	return launch(t, command(args...))
+}
+
+func launch(t *testing.T, cmd *exec.Cmd) process {
+	t.Helper()
+	p := process{Cmd: cmd, t: t, log: filepath.Join(t.TempDir(), "log")}
 	file := fixture.Must(os.Create(p.log))
 	defer func() { _ = file.Close() }()
 	p.Stdout, p.Stderr = file, file
@@ -96,6 +118,7 @@ func (p process) await(pattern string) string {
 
 func (p process) end(signal syscall.Signal) error {
 	_ = p.Process.Signal(signal)
+	_ = p.Process.Signal(syscall.SIGCONT) // in case it is frozen
 	return p.Wait()
 }
 

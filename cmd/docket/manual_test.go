@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -33,7 +34,8 @@ func follow(t *testing.T, dir, url string, env []string, scripts ...string) stri
 	fixture.Need(t, "jq")
 	shell := exec.CommandContext(ctx, "bash", "-euo", "pipefail", "-c", strings.ReplaceAll(strings.Join(scripts, "\n"), "http://127.0.0.1:3100", url))
 	shell.Dir = dir
-	shell.Env = append(env, "PATH="+strings.Join([]string{filepath.Dir(binary), filepath.Dir(dbtest.Program(t, "psql")), os.Getenv("PATH")}, ":"))
+	shell.Env = append([]string{"DOCKET_DATA_DIR=" + spareDataDir()}, env...)
+	shell.Env = append(shell.Env, "PATH="+strings.Join([]string{filepath.Dir(binary), filepath.Dir(dbtest.Program(t, "psql")), os.Getenv("PATH")}, ":"))
 	output, err := shell.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v: %s", err, output)
@@ -72,17 +74,23 @@ func contents(w *fixture.World) map[string]string {
 
 func TestBackupAndRestoreAsTheManualSays(t *testing.T) {
 	t.Parallel()
-	scratch, steps := t.TempDir(), blocks("operating.md")
+	scratch := t.TempDir()
+	step := func(part string) string {
+		scripts := blocks("operating.md")
+		found := slices.IndexFunc(scripts, func(script string) bool { return strings.Contains(script, part) })
+		fixture.True(t, found >= 0, "the manual has "+part)
+		return scripts[found]
+	}
 	original := fixture.New(t)
 	fixture.Must(demo.Seed(ctx, original.Store))
 	stop := original.Worker()
 	original.Await("true", "SELECT count(*) > 0 FROM run_output")
 	stop()
-	follow(t, scratch, "", []string{"DATABASE_URL=" + original.URL}, steps[0])
+	follow(t, scratch, "", []string{"DATABASE_URL=" + original.URL}, step("db dump"))
 
 	dir := dataDir(t)
+	follow(t, scratch, "", []string{"DOCKET_DATA_DIR=" + dir}, step("db restore"))
 	server, _ := serve(t, "--data-dir", dir, "--no-worker")
-	follow(t, scratch, "", []string{"DOCKET_DATA_DIR=" + dir}, steps[1])
 	restored := &fixture.World{T: t, Store: queries.NewStore(dbtest.Open(t, run(t, "db", "url", "--data-dir", dir)))}
 	fixture.Equal(t, contents(restored), contents(original))
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"net"
 	"os"
@@ -12,11 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
-
 	"docket/db/dbtest"
-	"docket/internal/agents"
 	"docket/internal/fixture"
 )
 
@@ -24,7 +19,7 @@ func TestServeWithNoSetUp(t *testing.T) {
 	t.Parallel()
 	dir := dataDir(t)
 	token := run(t, "token", "create", "--data-dir", dir) // before any server or user
-	fixture.Equal(t, regexp.MustCompile(`^dk_\w+$`).MatchString(token), true)
+	fixture.True(t, regexp.MustCompile(`^dk_\w+$`).MatchString(token), "only a token is printed: "+token)
 	refuses(t, "no database is running", "db", "url", "--data-dir", dir)
 
 	server, url := serve(t, "--data-dir", dir)
@@ -38,10 +33,6 @@ func TestServeWithNoSetUp(t *testing.T) {
 	w.Expect("off UTC on on ", "SELECT concat_ws(' ', current_setting('is_superuser'), current_setting('timezone'), current_setting('fsync'), current_setting('synchronous_commit'), current_setting('listen_addresses'))")
 	w.Exec("INSERT INTO users (email, name, password_hash) VALUES ('x@example.com', 'X', '')")
 	fixture.Contains(t, run(t, "login-link", "X@example.com", "--data-dir", dir, "--public-url", url), url+"/login/")
-	if os.Geteuid() == 0 {
-		w.Issue(w.Agent("spy", "shell", string(fixture.Must(json.Marshal(agents.Config{Command: `psql "` + w.URL + `" -c 'SELECT 1'`})))), "x")
-		w.Await("true", "SELECT bool_or(text LIKE '%Permission denied%') FROM run_output")
-	}
 
 	for range 50 {
 		status, body := request("POST", url+"/api/companies/"+w.Company.String()+"/issues", token, `{"title": "acknowledged"}`)
@@ -107,59 +98,33 @@ func TestDemo(t *testing.T) {
 	fixture.Check(t, demo.end(syscall.SIGINT))
 }
 
-func TestAKilledWorkersRunIsDeadBeforeTheRetry(t *testing.T) {
+func TestOwnDatabaseIgnoresPostgresVariables(t *testing.T) {
 	t.Parallel()
-	w := fixture.New(t)
-	w.Issue(w.Agent("a", "shell", `{"command": "echo $$; trap '' TERM HUP; sleep 600 & wait"}`), "x")
-	worker := start(t, "worker", "--database-url", w.URL, "--lease", "3s")
-	w.Await("1", "SELECT count(*) FROM run_output")
-	group := strings.TrimSpace(w.Text("SELECT text FROM run_output"))
-	fixture.Equal(t, fixture.GroupAlive(group), true)
-	_ = worker.end(syscall.SIGKILL)
+	dir := dataDir(t)
+	foreign := func(args ...string) *exec.Cmd {
+		cmd := command(args...)
+		cmd.Env = append(cmd.Env, "DOCKET_DATA_DIR="+dir,
+			"PGCHANNELBINDING=require", "PGSERVICE=unknown", "PGSSLMODE=verify-full", "PGUSER=other", "PGPORT=1", "PGOPTIONS=-c bad")
+		return cmd
+	}
+	fixture.Contains(t, outputOf(t, foreign("migrate")), "up to date")
+	launch(t, foreign("serve", "--listen", "127.0.0.1:0")).await(`(serving)`)
+	launch(t, foreign("worker")).await(`(is running)`)
+	fixture.Equal(t, outputOf(t, foreign("db", "shell", "--", "-Atc", "SELECT current_user")), "docket")
 
-	start(t, "worker", "--database-url", w.URL, "--drain", "0s")
-	w.Await("expired", "SELECT outcome FROM runs WHERE attempt = 1")
-	fixture.Equal(t, fixture.GroupAlive(group), false)
-	w.Await("expired, null", "SELECT outcome FROM runs ORDER BY attempt")
+	// With a URL they apply, and a bad one is named.
+	output, _ := foreign("migrate", "--database-url", dbtest.URL(t)).CombinedOutput()
+	fixture.Contains(t, string(output), "PGSERVICE")
 }
 
-func TestThroughPgBouncer(t *testing.T) {
+func TestAllowUnconfinedIsRemembered(t *testing.T) {
 	t.Parallel()
-	program := fixture.Need(t, "pgbouncer", "/usr/sbin/pgbouncer")
-	direct := fixture.Must(pgx.ParseConfig(dbtest.EmptyURL(t)))
-	address, config := fixture.FreeAddress(t), filepath.Join(fixture.SharedDir(t), "pgbouncer.ini")
-	_, port, _ := net.SplitHostPort(address)
-	fixture.Check(t, os.WriteFile(config, fmt.Appendf(nil, `[databases]
-docket = host=%s dbname=%s user=docket
-[pgbouncer]
-listen_addr = 127.0.0.1
-listen_port = %s
-unix_socket_dir =
-auth_type = any
-pool_mode = transaction
-default_pool_size = 5
-`, direct.Host, direct.Database, port), 0o644))
-	bouncer := exec.CommandContext(t.Context(), program, config)
-	// It refuses root, and only the server's own account can reach the socket.
-	if owner := fixture.Must(os.Stat(direct.Host)).Sys().(*syscall.Stat_t); os.Geteuid() == 0 {
-		bouncer.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: owner.Uid, Gid: owner.Gid}}
+	w := fixture.New(t)
+	w.Expect("false", "SELECT allow_unconfined FROM instance")
+	for _, flags := range [][]string{{"--allow-unconfined"}, nil} {
+		worker := start(t, append([]string{"worker", "--database-url", w.URL}, flags...)...)
+		worker.await(`(is running)`)
+		fixture.Check(t, worker.end(syscall.SIGTERM))
+		w.Expect("true", "SELECT allow_unconfined FROM instance")
 	}
-	fixture.Check(t, bouncer.Start())
-	t.Cleanup(func() { _ = bouncer.Wait() })
-	fixture.AwaitListener(t, "tcp", address)
-
-	pooled := "postgres://docket@" + address + "/docket"
-	_, url := serve(t, "--database-url", pooled)
-	start(t, "worker", "--database-url", pooled)
-	w := fixture.At(t, direct.ConnString())
-	for n := range 10 {
-		w.Issues(w.Agent(fmt.Sprint(n), "shell", `{"command": "echo ran", "max_concurrent_runs": 3}`), "medium", 99, 0)
-	}
-	token := run(t, "token", "create", "--database-url", pooled)
-	for _, agent := range fixture.All[uuid.UUID](w, "SELECT id FROM agents") {
-		status, _ := request("POST", url+"/api/companies/"+w.Company.String()+"/issues", token, `{"title": "x", "assigned_agent_id": "`+agent.String()+`"}`)
-		fixture.Equal(t, status, 201)
-	}
-	w.Await("1000", "SELECT count(*) FROM issues WHERE status = 'done'")
-	w.Expect("1000", "SELECT count(*) FROM runs")
 }

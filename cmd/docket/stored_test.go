@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -13,34 +14,67 @@ import (
 	"docket/queries"
 )
 
+// droppedColumns were computed from other columns, so nothing was lost with them.
+var droppedColumns = map[string][]string{"agents": {"lease_seconds", "timeout_seconds"}}
+
 // What users stored with each release must open whole. The dumps are never edited; a release adds one.
 func TestStoredDatabasesOpenWhole(t *testing.T) {
 	dumps := fixture.Must(filepath.Glob("testdata/schema-*.sql"))
-	fixture.Equal(t, len(dumps) > 0, true)
+	fixture.True(t, len(dumps) > 0, "there is a stored database")
 	for _, dump := range dumps {
 		t.Run(filepath.Base(dump), func(t *testing.T) {
 			t.Parallel()
-			database := dbtest.EmptyURL(t)
-			if output, err := exec.CommandContext(ctx, dbtest.Program(t, "psql"), "-v", "ON_ERROR_STOP=1", "-qf", dump, database).CombinedOutput(); err != nil {
-				t.Fatalf("%v: %s", err, output)
-			}
-			w := &fixture.World{T: t, Store: queries.NewStore(dbtest.Open(t, database))}
+			w := load(t, dump)
 			stored := make(map[string][]string)
 			for table := range strings.FieldsSeq("companies agents issues issue_blockers comments events runs run_output schedules occurrences depth_samples users members tokens") {
-				stored[table] = fixture.All[string](w, "SELECT to_jsonb(t)::text FROM "+table+" t")
-				fixture.Equal(t, len(stored[table]) > 0, true)
+				stored[table] = fixture.All[string](w, "SELECT (to_jsonb(t) - $1::text[])::text FROM "+table+" t", append([]string{}, droppedColumns[table]...))
+				fixture.True(t, len(stored[table]) > 0, table+" has rows")
 			}
-			run(t, "migrate", "--database-url", database)
+			run(t, "migrate", "--database-url", w.URL)
 			for table, rows := range stored {
 				w.Expect("", "SELECT old FROM unnest($1::jsonb[]) old WHERE NOT EXISTS (SELECT FROM "+table+" t WHERE to_jsonb(t) @> old)", rows)
 			}
-			useStored(t, w, database)
+			expectSameSchema(t, w.URL, dbtest.URL(t))
+			useStored(t, w)
 		})
 	}
 }
 
-func useStored(t *testing.T, w *fixture.World, database string) {
-	_, address := serve(t, "--database-url", database)
+// A rule that a later version would refuse, or read otherwise, keeps the days that it had.
+func TestStoredCronRulesKeepTheirMeaning(t *testing.T) {
+	t.Parallel()
+	w := load(t, "testdata/schema-5.sql")
+	w.Exec(`INSERT INTO schedules (company_id, title, cron, timezone)
+		SELECT id, 'rule ' || n, cron, 'UTC' FROM companies, unnest($1::text[]) WITH ORDINALITY rules (cron, n)`,
+		[]string{"0 9 */2 * 1", "0 9 1, 15 * */2", "0 9 */2 * *", "@daily"})
+	run(t, "migrate", "--database-url", w.URL)
+	w.Expect("0 9 1-31/2 * 1, 0 9 1,15 * 0-6/2, 0 9 */2 * *, @daily", "SELECT cron FROM schedules WHERE title LIKE 'rule %' ORDER BY title")
+}
+
+// load returns a database that holds the dump, and has not been migrated.
+func load(t *testing.T, dump string) *fixture.World {
+	database := dbtest.EmptyURL(t)
+	outputOf(t, exec.CommandContext(ctx, dbtest.Program(t, "psql"), "-v", "ON_ERROR_STOP=1", "-qf", dump, database))
+	return &fixture.World{T: t, URL: database, Store: queries.NewStore(dbtest.Open(t, database))}
+}
+
+// expectSameSchema fails if a released migration has been edited, which only new databases would follow.
+func expectSameSchema(t *testing.T, upgraded, fresh string) {
+	definitions := func(url string) []string {
+		dump := outputOf(t, exec.CommandContext(ctx, dbtest.Program(t, "pg_dump"), "--schema-only", "--no-owner", url))
+		// PostgreSQL drops redundant brackets when it reads its own dump back, and draws a new \restrict key each time.
+		dump = regexp.MustCompile(`(?m)[()]|^\\.*`).ReplaceAllString(dump, "")
+		return strings.Split(dump, "\n\n")
+	}
+	got, want := definitions(upgraded), definitions(fresh)
+	for i := range min(len(got), len(want)) {
+		fixture.Equal(t, got[i], want[i])
+	}
+	fixture.Equal(t, len(got), len(want))
+}
+
+func useStored(t *testing.T, w *fixture.World) {
+	_, address := serve(t, "--database-url", w.URL)
 	call := func(method, path, body string, parts ...string) {
 		t.Helper()
 		status, answer := request(method, address+"/api"+path, "dk_stored", body)

@@ -50,6 +50,10 @@ func (f workerFlags) config(ctx context.Context, store *queries.Store, dataDir, 
 	if err != nil {
 		return heartbeat.Config{}, err
 	}
+	// A worker may have been given the URL of a database that lives in another data folder.
+	if dir, found := embedded.FolderOf(store.DB.Config().ConnConfig.Host); found {
+		doors = append(doors, dir)
+	}
 	box, err := sandbox.New(ctx, sandbox.Config{
 		RunAs:   f.RunAs,
 		DataDir: dataDir,

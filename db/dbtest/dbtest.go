@@ -49,7 +49,11 @@ func startServer() (err error) {
 	if dir, err = os.MkdirTemp("", "docket-test-"); err != nil {
 		return err
 	}
-	server, err = embedded.Start(ctx, embedded.Config{Dir: dir, Settings: []string{"fsync=off", "max_connections=300"}})
+	server, err = embedded.Start(ctx, embedded.Config{
+		Dir:      dir,
+		Settings: []string{"fsync=off", "max_connections=300"},
+		Roles:    []string{"anon", "authenticated", "analyst"}, // as a hosted server has
+	})
 	if err != nil {
 		return err
 	}

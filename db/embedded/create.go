@@ -53,7 +53,7 @@ log_min_error_statement = panic # statements can quote secrets
 
 // create makes the cluster if there is none. It is built aside and renamed,
 // so that a crash leaves no half-made one.
-func (s *Server) create(ctx context.Context) error {
+func (s *Server) create(ctx context.Context, roles []string) error {
 	if _, err := os.Stat(s.folder.cluster()); !errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -75,7 +75,11 @@ func (s *Server) create(ctx context.Context) error {
 	}
 
 	setup := s.command(ctx, "postgres", "--single", "-D", draft, "-c", "exit_on_error=on", "postgres")
-	setup.Stdin = strings.NewReader("CREATE ROLE docket LOGIN CREATEDB\nCREATE DATABASE docket OWNER docket\n")
+	statements := "CREATE ROLE docket LOGIN CREATEDB\nCREATE DATABASE docket OWNER docket\n"
+	for _, role := range roles {
+		statements += "CREATE ROLE " + role + "\n"
+	}
+	setup.Stdin = strings.NewReader(statements)
 	if output, err := setup.CombinedOutput(); err != nil {
 		return fmt.Errorf("cannot create the database in %s: %s", s.folder, lastLine(string(output)))
 	}

@@ -30,6 +30,12 @@ func DefaultDir() string {
 	}
 }
 
+// HasDatabase reports whether a database has been created in dir. If dir cannot be read, there may be one.
+func HasDatabase(dir string) bool {
+	_, err := os.Stat(folder(dir).cluster())
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // Reserve marks dir as served by this process until release is called.
 func Reserve(dir string) (release func(), err error) {
 	lock, err := folder(dir).lock(serveLock)
@@ -122,4 +128,22 @@ func unwritable(f folder, err error) error {
 		err = pathErr.Err
 	}
 	return fmt.Errorf("cannot write to the data folder %s (%w): fix that, or give another --data-dir", f, err)
+}
+
+// FolderOf returns the data folder whose server has its socket in socketDir, if it is one of Docket's own.
+func FolderOf(socketDir string) (dir string, found bool) {
+	// PostgreSQL writes its own folder on the second line of the socket's lock file.
+	locks, _ := os.ReadDir(socketDir)
+	for _, lock := range locks {
+		if !strings.HasPrefix(lock.Name(), ".s.PGSQL.") || !strings.HasSuffix(lock.Name(), ".lock") {
+			continue
+		}
+		content, _ := os.ReadFile(filepath.Join(socketDir, lock.Name()))
+		if lines := strings.Split(string(content), "\n"); len(lines) > 1 {
+			f := folder(filepath.Dir(lines[1]))
+			_, err := os.Stat(f.path(serverLock))
+			return string(f), err == nil
+		}
+	}
+	return "", false
 }

@@ -22,6 +22,8 @@ type Config struct {
 	AgentUser string
 	// Settings are extra server settings, as name=value.
 	Settings []string
+	// Roles are further roles for a new database, which cannot log in.
+	Roles []string
 }
 
 // Server is a running PostgreSQL.
@@ -101,7 +103,7 @@ func tryStart(ctx context.Context, config Config) (_ *Server, err error) {
 	if s.bin, err = findBinaries(ctx, s.folder); err != nil {
 		return nil, err
 	}
-	if err := s.create(ctx); err != nil {
+	if err := s.create(ctx, config.Roles); err != nil {
 		return nil, err
 	}
 	// A server that answers although the folder was free has lost its owner.

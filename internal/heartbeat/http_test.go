@@ -10,10 +10,10 @@ import (
 
 	"github.com/google/uuid"
 
-	"docket/internal/agents"
 	"docket/internal/fixture"
 	"docket/internal/heartbeat"
 	"docket/internal/queue"
+	"docket/internal/wire"
 )
 
 func serve(t *testing.T, handle http.HandlerFunc) string {
@@ -22,12 +22,14 @@ func serve(t *testing.T, handle http.HandlerFunc) string {
 	return server.URL
 }
 
+func answerAtOnce(http.ResponseWriter, *http.Request) {}
+
 func TestHTTPAgentGetsItsRun(t *testing.T) {
 	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, r.Header.Get("Authorization")+"\n")
 		_, _ = io.Copy(w, r.Body)
 	})
-	w, _ := start(t, agents.Config{URL: address, Headers: map[string]string{"Authorization": "Bearer top-secret"}})
+	w, _ := start(t, config{"url": address, "headers": config{"Authorization": "Bearer top-secret"}})
 	w.Await("done", "SELECT status FROM issues")
 	fixture.Contains(t, output(w), "[masked]\n{", `"title":"Fix`, `"attempt":1`, `"api_url":"http://127.0.0.1/api"`, `"token":"[masked]"`)
 }
@@ -42,7 +44,7 @@ func TestHTTPFailures(t *testing.T) {
 				w.Header().Set("Location", "/elsewhere")
 				w.WriteHeader(status)
 			})
-			w, _ := start(t, agents.Config{URL: address, MaxAttempts: new(int32(1))})
+			w, _ := start(t, config{"url": address, "max_attempts": 1})
 			w.Await("failed", "SELECT status FROM issues")
 			fixture.Contains(t, w.Text("SELECT error FROM runs"), want)
 			w.Expect("false", "SELECT error LIKE '%127.0.0.1%' FROM runs")
@@ -52,7 +54,7 @@ func TestHTTPFailures(t *testing.T) {
 
 func TestAcceptedRunsOutliveTheWorker(t *testing.T) {
 	address := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) })
-	w, stop := start(t, agents.Config{URL: address, MaxConcurrentRuns: new(int32(2))}, func(c *heartbeat.Config) { c.Slots = 1 })
+	w, stop := start(t, config{"url": address, "max_concurrent_runs": 2}, func(c *heartbeat.Config) { c.Slots = 1 })
 	w.Issue(fixture.One[uuid.UUID](w, "SELECT id FROM agents"), "never answered")
 	w.Await("2", "SELECT count(*) FROM runs WHERE worker_id IS NULL")
 	stop()
@@ -61,7 +63,7 @@ func TestAcceptedRunsOutliveTheWorker(t *testing.T) {
 	q := queue.New(w.Store, nil)
 	fixture.Check(t, q.Sweep(ctx))
 	first := fixture.One[uuid.UUID](w, "SELECT id FROM runs ORDER BY started_at LIMIT 1")
-	fixture.Must(q.Finish(ctx, fixture.Owner, first, queue.Verdict{Outcome: "succeeded", Output: "called back"}, ""))
+	fixture.Must(q.Finish(ctx, fixture.Owner, first, wire.Verdict{Outcome: "succeeded", Output: "called back"}, ""))
 	fixture.Equal(t, output(w), "called back")
 	w.Expect("done, in_progress", "SELECT status FROM issues ORDER BY number")
 	w.Advance(2 * time.Minute)
@@ -74,14 +76,20 @@ func TestRetryAfterRestsTheAgent(t *testing.T) {
 		w.Header().Set("Retry-After", "120")
 		w.WriteHeader(http.StatusTooManyRequests)
 	})
-	w, stop := start(t, agents.Config{URL: address})
+	w, stop := start(t, config{"url": address})
 	w.Await("later", "SELECT outcome FROM runs")
 	stop()
 	ended := fixture.One[time.Time](w, "SELECT finished_at FROM runs")
 	for _, step := range []struct{ seconds, starts int }{{119, 0}, {122, 1}} {
 		w.SetClock(ended.Add(time.Duration(step.seconds) * time.Second).Format(time.RFC3339Nano))
-		claimed := fixture.Must(queue.New(w.Store, nil).Claim(ctx, queue.Claimant{Slots: 1, Lease: time.Minute}))
-		fixture.Equal(t, len(claimed.Starts), step.starts)
+		fixture.Equal(t, len(w.Claim(1)), step.starts)
 	}
 	w.Expect("1, 1", "SELECT attempt FROM runs")
+}
+
+func TestAnUntrustedCertificateIsExplained(t *testing.T) {
+	server := httptest.NewTLSServer(http.HandlerFunc(answerAtOnce))
+	t.Cleanup(server.Close)
+	w, _ := start(t, config{"url": server.URL, "max_attempts": 1})
+	w.Await("The agent could not be reached: its TLS certificate could not be verified.", "SELECT error FROM runs")
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -38,6 +39,8 @@ type Sandbox struct {
 	config  Config
 	account account
 	hidden  []supervisor.Hidden
+	// homeIsHidden is true if the user's home lies in a hidden folder, as a service's often is its data folder.
+	homeIsHidden bool
 	// noNamespaces is why this system cannot confine a command, or nil if it can.
 	noNamespaces error
 }
@@ -58,7 +61,9 @@ func New(ctx context.Context, config Config) (*Sandbox, error) {
 
 	// The folder must exist now, or a run that began before it would never have it covered.
 	// If it cannot be made, there is nothing in it to hide.
-	_ = os.MkdirAll(config.DataDir, 0o711)
+	if _, err := os.Stat(config.DataDir); err != nil && os.MkdirAll(config.DataDir, 0o711) == nil {
+		_ = os.Chmod(config.DataDir, 0o711) // whatever the umask, agents must get through to their homes
+	}
 	if info, err := os.Stat(config.DataDir); err == nil {
 		s.hidden = append(s.hidden, supervisor.Hidden{Path: config.DataDir, Inode: info.Sys().(*syscall.Stat_t).Ino})
 	}
@@ -68,6 +73,8 @@ func New(ctx context.Context, config Config) (*Sandbox, error) {
 			s.hidden = append(s.hidden, supervisor.Hidden{Path: path})
 		}
 	}
+
+	s.homeIsHidden = slices.ContainsFunc(s.hidden, func(hidden supervisor.Hidden) bool { return isWithin(found.home, hidden.Path) })
 
 	if config.NoNamespaces {
 		s.noNamespaces = errors.New("namespaces are turned off")
@@ -116,15 +123,17 @@ type Place struct {
 	keep    []string
 }
 
-// PlaceFor returns an agent's place. If the user has no home, the agent gets a lasting one in the data folder.
+// PlaceFor returns an agent's place. If the user has no home, or has it in the
+// data folder where no command may look, the agent gets a lasting one of its own there.
 func (s *Sandbox) PlaceFor(company, agent uuid.UUID) (Place, error) {
-	if s.account.hasHome() {
+	if s.account.hasHome() && !s.homeIsHidden {
 		return Place{Home: s.account.home, sandbox: s}, nil
 	}
 	companyDir := filepath.Join(s.config.DataDir, "work", company.String())
 	home := filepath.Join(companyDir, "homes", agent.String())
 	if err := s.makeOwnFolder(home); err != nil {
-		return Place{}, fmt.Errorf("the user %s has no home, and none could be made in Docket's data folder (%w)", s.account.name, errors.Unwrap(err))
+		return Place{}, fmt.Errorf("the user %s has no home, and none could be made in Docket's data folder (%w): give Docket a --data-dir that it can write to",
+			s.account.name, errors.Unwrap(err))
 	}
 	return Place{Home: home, sandbox: s, keep: []string{companyDir}}, nil
 }
@@ -133,19 +142,30 @@ func (s *Sandbox) PlaceFor(company, agent uuid.UUID) (Place, error) {
 // it stay the worker's, so that no command can swap one of them for a link.
 func (s *Sandbox) makeOwnFolder(dir string) error {
 	if _, err := os.Lstat(dir); err != nil {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
+		// The folder itself comes last, so that a run that finds it also finds the way to it open.
+		if err := os.MkdirAll(filepath.Dir(dir), 0o711); err != nil {
 			return err
 		}
 		for above := filepath.Dir(dir); len(above) > len(s.config.DataDir); above = filepath.Dir(above) {
-			if err := os.Chmod(above, 0o711); err != nil {
+			if err := os.Chmod(above, 0o711); err != nil { // whatever the umask
 				return err
 			}
+		}
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
 		}
 	}
 	if user := s.account.credential; user != nil {
 		return os.Lchown(dir, int(user.Uid), int(user.Gid))
 	}
 	return nil
+}
+
+// isWithin reports whether the path leads to the folder, or to something below it.
+func isWithin(path, folder string) bool {
+	path, pathErr := filepath.EvalSymlinks(path)
+	folder, folderErr := filepath.EvalSymlinks(folder)
+	return pathErr == nil && folderErr == nil && strings.HasPrefix(path+"/", folder+"/")
 }
 
 // User is the name of the OS user that commands run as.
