@@ -131,7 +131,7 @@ func TestRetentionIsWeighedBeforeItIsSaved(t *testing.T) {
 	weighed.submit("agreed", agreed).expect(303)
 	fixture.Check(t, companies.New(s.Store).Prune(ctx))
 	s.Expect("29", "SELECT count(*) FROM issues")
-	admin.open("/c/~/admin/audit").expect(200, "changed the priority of", "11 issues")
+	admin.open("/c/~/admin/audit").expect(200, "changed the priority of", "deleted that day: 11")
 }
 
 func TestSchedulesThatTheFormCanMake(t *testing.T) {
