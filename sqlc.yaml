@@ -20,6 +20,7 @@ sql:
           company_ids: CompanyIDs
           except_ids: ExceptIDs
           issue_ids: IssueIDs
+          keyed_issue_ids: KeyedIssueIDs
           run_ids: RunIDs
           schedule_ids: ScheduleIDs
         overrides:

@@ -108,6 +108,9 @@ func (c *claim) saveRuns(ctx context.Context) error {
 		columns.Priorities = append(columns.Priorities, string(run.priority))
 		columns.AdapterTypes = append(columns.AdapterTypes, string(start.Adapter.Type))
 		columns.TokenHashes = append(columns.TokenHashes, access.Hash(start.Token))
+		if !start.Adapter.RunsCommands && !start.Adapter.Pulls() {
+			columns.KeyedIssueIDs = append(columns.KeyedIssueIDs, run.issue)
+		}
 	}
 	started, err := c.q.StartRuns(ctx, columns)
 	if err != nil {

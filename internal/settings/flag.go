@@ -28,6 +28,7 @@ func (f Flag) Typed(values Values) string {
 // Read implements Setting.
 func (Flag) Read(typed string, _ Values) (json.RawMessage, error) { return JSON(typed != ""), nil }
 
+//nolint:unparam // the signature is that of Setting
 func (Flag) merge(_ Values, patch json.RawMessage) (json.RawMessage, error) {
 	if decode[bool](patch) {
 		return JSON(true), nil
