@@ -3,18 +3,18 @@ package supervisor
 import (
 	"sync"
 	"time"
+
+	"docket/internal/supervisor/process"
 )
 
-// Instant is a reading of a clock that every process of this machine shares,
-// that nobody can set, and that goes on while the machine sleeps. Go's own
-// monotonic clock stops during sleep, which the database's does not.
-type Instant time.Duration
+// Instant is a reading of the clock of leases, which goes on while the machine sleeps.
+type Instant = process.Instant
 
-// Add returns the instant that is d later.
-func (i Instant) Add(d time.Duration) Instant { return i + Instant(d) }
+// Now reads the clock of leases.
+func Now() Instant { return process.Now() }
 
 // Since returns how long ago the instant was.
-func Since(i Instant) time.Duration { return time.Duration(Now() - i) }
+func Since(i Instant) time.Duration { return process.Since(i) }
 
 // Lease is a run's right to go on. While it lasts, nobody else can have been
 // given the run's issue. It is safe for concurrent use.

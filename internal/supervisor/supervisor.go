@@ -8,7 +8,6 @@ package supervisor
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,8 @@ import (
 	"os/exec"
 	"syscall"
 	"time"
+
+	"docket/internal/supervisor/process"
 )
 
 // Command is a program to run under a supervisor.
@@ -31,48 +32,18 @@ type Command struct {
 	// Grace is the time between SIGTERM and SIGKILL when the command is stopped.
 	Grace time.Duration
 
-	Stdin          io.Reader `json:"-"`
-	Stdout, Stderr io.Writer `json:"-"`
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
 }
 
-// Confinement gives a command its own view of the machine, in which it sees no
-// process but its own, and some files and folders are covered up.
-type Confinement struct {
-	Hide []Hidden
-	// Keep are folders that stay in view although they lie inside a hidden one.
-	Keep []string
-}
+// Confinement gives a command its own view of the machine.
+type Confinement = process.Confinement
 
 // Hidden is a file or a folder to cover up.
-type Hidden struct {
-	Path string
-	// Inode, if it is not zero, must be found at the path. Otherwise one run could
-	// rename a folder above it, and the next would find it uncovered under the new name.
-	Inode uint64
-}
+type Hidden = process.Hidden
 
 // Exit is how a command ended.
-type Exit struct {
-	Code   int
-	Signal syscall.Signal // zero unless a signal ended it
-	// Stopped is true if the command was asked to stop before it ended. Its code then proves nothing.
-	Stopped bool
-}
-
-// instruction is a message from the worker to a supervisor. The first one holds the command.
-type instruction struct {
-	Command    *Command `json:",omitempty"`
-	LeaseUntil Instant
-	Stop       bool
-}
-
-// report is a supervisor's one message to the worker.
-type report struct {
-	Exit Exit
-	// Either of these says that the command never started.
-	StartErrno syscall.Errno
-	Failure    string
-}
+type Exit = process.Exit
 
 // Run runs the command, and returns once none of its processes is left. When
 // ctx ends the command is stopped. It runs only while the lease lasts.
@@ -83,15 +54,15 @@ func Run(ctx context.Context, command Command, lease *Lease) (Exit, error) {
 	}
 	defer func() { _ = ours.Close() }()
 
-	process := exec.CommandContext(context.WithoutCancel(ctx), ownProgram())
-	process.Args, process.Dir = []string{programName}, "/"
-	process.Env = []string{"GOMAXPROCS=1"} // and none of the worker's own
-	process.Stdin, process.Stdout, process.Stderr = command.Stdin, command.Stdout, command.Stderr
-	process.ExtraFiles = []*os.File{theirs}
-	process.SysProcAttr = attributes(command.Confinement != nil)
+	child := exec.CommandContext(context.WithoutCancel(ctx), process.Program())
+	child.Args, child.Dir = []string{process.Name}, "/"
+	child.Env = []string{"GOMAXPROCS=1"} // and none of the worker's own
+	child.Stdin, child.Stdout, child.Stderr = command.Stdin, command.Stdout, command.Stderr
+	child.ExtraFiles = []*os.File{theirs}
+	child.SysProcAttr = process.Attributes(command.Confinement != nil)
 	// Only a process that escaped an unconfined supervisor can hold the output open for this long.
-	process.WaitDelay = 10 * time.Second
-	err = process.Start()
+	child.WaitDelay = 10 * time.Second
+	err = child.Start()
 	_ = theirs.Close()
 	if err != nil {
 		return Exit{}, fmt.Errorf("starting a supervisor: %w", err)
@@ -101,9 +72,8 @@ func Run(ctx context.Context, command Command, lease *Lease) (Exit, error) {
 	defer close(ended)
 	go instruct(ctx, ours, command, lease, ended)
 
-	var answer report
-	unanswered := json.NewDecoder(ours).Decode(&answer)
-	death := process.Wait()
+	answer, unanswered := process.ReadReport(ours)
+	death := child.Wait()
 	switch {
 	case unanswered != nil:
 		return Exit{}, fmt.Errorf("the supervisor ended early (%v)", death) //nolint:errorlint // it may be nil
@@ -123,17 +93,22 @@ func (e *StartError) Unwrap() error { return e.Errno }
 
 // instruct sends the command, then each change of the lease, and at last perhaps the order to stop.
 func instruct(ctx context.Context, supervisor io.Writer, command Command, lease *Lease, ended <-chan struct{}) {
-	encoder := json.NewEncoder(supervisor)
-	next := instruction{Command: &command}
+	message := process.Command{
+		Args:        command.Args,
+		Dir:         command.Dir,
+		Env:         command.Env,
+		User:        command.User,
+		Confinement: command.Confinement,
+		Grace:       command.Grace,
+	}.Encode()
 	stopping := ctx.Done()
 	for {
-		var changed <-chan struct{}
-		next.LeaseUntil, changed = lease.watch()
-		next.Stop = ctx.Err() != nil
-		if encoder.Encode(next) != nil {
+		until, changed := lease.watch()
+		message += process.Instruction{LeaseUntil: until, Stop: ctx.Err() != nil}.Encode()
+		if _, err := io.WriteString(supervisor, message); err != nil {
 			return // the supervisor has gone
 		}
-		next.Command = nil
+		message = ""
 		select {
 		case <-ended:
 			return

@@ -162,3 +162,15 @@ func TestNothingStartsWithoutALease(t *testing.T) {
 		fixture.True(t, errors.Is(err, fs.ErrNotExist), "the command never ran")
 	})
 }
+
+func TestAnyBytesReachTheCommand(t *testing.T) {
+	eachWay(t, func(t *testing.T, confinement *supervisor.Confinement) {
+		const odd = "\"quoted\" \\ %d \r\n\t é \xff\xfe"
+		var output strings.Builder
+		command := shell(`printf '%s|' "$ODD" "$0" "$1"`, confinement)
+		command.Args, command.Env = append(command.Args, "", odd), []string{"ODD=" + odd}
+		command.Stdout = &output
+		fixture.Equal(t, fixture.Must(supervisor.Run(t.Context(), command, longLease())), supervisor.Exit{})
+		fixture.Equal(t, output.String(), odd+"||"+odd+"|")
+	})
+}

@@ -1,4 +1,4 @@
-package supervisor
+package process
 
 import (
 	"errors"
@@ -15,13 +15,14 @@ func Now() Instant {
 	return Instant(now.Nano())
 }
 
-func ownProgram() string {
+// Program is the running program.
+func Program() string {
 	path, _ := os.Executable()
 	return path
 }
 
-// attributes gives the supervisor a session of its own, which keeps the terminal's Ctrl-C and Ctrl-Z away.
-func attributes(bool) *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+// Attributes gives the supervisor a session of its own, which keeps the terminal's Ctrl-C and Ctrl-Z away.
+func Attributes(bool) *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
 func takeCharge(confinement *Confinement) error {
 	if confinement != nil {

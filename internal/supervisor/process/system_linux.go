@@ -1,4 +1,4 @@
-package supervisor
+package process
 
 import (
 	"bytes"
@@ -27,12 +27,12 @@ func Now() Instant {
 	return Instant(now.Nano())
 }
 
-// ownProgram is the running program, even if an upgrade has replaced its file.
-func ownProgram() string { return "/proc/self/exe" }
+// Program is the running program, even if an upgrade has replaced its file.
+func Program() string { return "/proc/self/exe" }
 
-// attributes says how to start a supervisor. A confining one is the first
+// Attributes says how to start a supervisor. A confining one is the first
 // process of a new PID namespace, so whatever ends it ends all the others too.
-func attributes(confining bool) *syscall.SysProcAttr {
+func Attributes(confining bool) *syscall.SysProcAttr {
 	// A session of its own keeps the terminal's Ctrl-C and Ctrl-Z away.
 	attributes := &syscall.SysProcAttr{Setsid: true}
 	if !confining {

@@ -1,7 +1,12 @@
-package supervisor
+// Package process is what runs in a supervisor's own process, and the messages
+// between it and the worker. Only package supervisor uses it.
+//
+// Every run pays for the start-up of all the packages that Go initialises before
+// this one. So it imports little: encoding/json and os/exec alone would
+// add a tenth to the cost of a short run.
+package process
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 	"os/signal"
@@ -9,21 +14,19 @@ import (
 	"time"
 )
 
-// This file is what runs in the supervisor's own process.
-
-// programName is the supervisor's argv[0], by which the program knows that it is one.
-const programName = "docket-supervisor"
+// Name is the supervisor's argv[0], by which the program knows that it is one.
+const Name = "docket-supervisor"
 
 // The supervisor takes over in init and not in main, for three reasons. It
 // skips the start-up of most of Docket, which would cost more than a short run.
 // It stays on one thread, and Linux keeps capabilities by thread. And every
 // program that links this package, a test too, can supervise.
 func init() {
-	if len(os.Args) > 0 && os.Args[0] == programName {
+	if len(os.Args) > 0 && os.Args[0] == Name {
 		const workerFD = 3
 		syscall.CloseOnExec(workerFD)
 		worker := os.NewFile(workerFD, "worker")
-		_ = json.NewEncoder(worker).Encode(supervise(worker)) // a worker that has died needs no report
+		_, _ = worker.WriteString(supervise(newReader(worker)).encode()) // a worker that has died needs no report
 		syscall.Exit(0)
 	}
 }
@@ -37,7 +40,7 @@ const (
 
 // supervision is the state of a supervisor whose command has started.
 type supervision struct {
-	command *Command
+	command Command
 	pid     int
 	exit    *Exit // nil while the command itself runs
 
@@ -48,49 +51,49 @@ type supervision struct {
 	killAt Instant
 }
 
-func supervise(worker *os.File) report {
-	instructions := make(chan instruction)
+func supervise(worker *reader) Report {
+	command := worker.command() // if that fails, no instruction follows
+	instructions := make(chan Instruction)
 	go receive(worker, instructions)
 
 	// A worker that was frozen just after its claim must renew before anything starts.
 	latest, workerAlive := <-instructions
-	command := latest.Command
 	for workerAlive && !latest.Stop && Now() >= latest.LeaseUntil {
 		latest, workerAlive = <-instructions
 	}
 	if !workerAlive || latest.Stop {
-		return report{Exit: Exit{Signal: syscall.SIGKILL, Stopped: true}}
+		return Report{Exit: Exit{Signal: syscall.SIGKILL, Stopped: true}}
 	}
 
 	// The other signals are caught only so that they do not end the supervisor.
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGCHLD, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	if err := takeCharge(command.Confinement); err != nil {
-		return report{Failure: err.Error()}
+		return Report{Failure: err.Error()}
 	}
 	pid, err := start(command)
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		return report{StartErrno: errno}
+		return Report{StartErrno: errno}
 	} else if err != nil {
-		return report{Failure: err.Error()}
+		return Report{Failure: err.Error()}
 	}
 	s := supervision{command: command, pid: pid, leaseUntil: latest.LeaseUntil}
-	return report{Exit: s.watch(instructions, signals)}
+	return Report{Exit: s.watch(instructions, signals)}
 }
 
 // receive passes on the worker's instructions, and closes the channel when the worker has gone.
-func receive(worker *os.File, instructions chan<- instruction) {
+func receive(worker *reader, instructions chan<- Instruction) {
 	defer close(instructions)
-	for decoder := json.NewDecoder(worker); ; {
-		var next instruction
-		if decoder.Decode(&next) != nil {
+	for {
+		next := worker.instruction()
+		if worker.err != nil {
 			return
 		}
 		instructions <- next
 	}
 }
 
-func start(command *Command) (pid int, err error) {
+func start(command Command) (pid int, err error) {
 	standardFiles := []uintptr{0, 1, 2}
 	if user := command.User; user != nil {
 		// On Linux, opening /dev/stdin or /dev/stdout takes the right to the pipe itself.
@@ -111,7 +114,7 @@ func start(command *Command) (pid int, err error) {
 }
 
 // watch returns when the command and all its descendants have ended.
-func (s *supervision) watch(instructions <-chan instruction, signals <-chan os.Signal) Exit {
+func (s *supervision) watch(instructions <-chan Instruction, signals <-chan os.Signal) Exit {
 	for s.reap() {
 		s.enforce()
 		select {
@@ -120,7 +123,7 @@ func (s *supervision) watch(instructions <-chan instruction, signals <-chan os.S
 		case next, workerAlive := <-instructions:
 			if !workerAlive {
 				instructions = nil
-				next = instruction{Stop: true} // and with no lease, so at once
+				next = Instruction{Stop: true} // and with no lease, so at once
 			}
 			s.leaseUntil = next.LeaseUntil
 			// A command that has just ended by itself keeps its result.
