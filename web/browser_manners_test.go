@@ -55,6 +55,26 @@ func TestBrowserRowsStayUnderThePointer(t *testing.T) {
 	b.Await("5", "SELECT number FROM issues WHERE pinned_at IS NOT NULL")
 }
 
+func TestBrowserThePointerHoldsOnlyWhatWouldMove(t *testing.T) {
+	b := mannersSite(t)
+	point := func(path, what string) {
+		b.open(path)
+		b.eval(`Object.defineProperty(MediaQueryList.prototype, "matches", {get: () => true})`)
+		x, y := b.locate(what)
+		b.do(chromedp.MouseEvent("mouseMoved", x, y))
+	}
+
+	point("~/issues/1", "Bump")
+	b.Exec("UPDATE issues SET priority = 'medium' WHERE number = 1")
+	b.see("#halted", "These buttons stay put")
+	b.see("#priority", "Medium")
+	fixture.Equal(t, b.eval(`document.querySelectorAll('.page-head [data-key="l"]').length`), "0")
+
+	point("~", "#depth tbody a")
+	b.Exec("UPDATE issues SET status = 'done' WHERE number < 3")
+	b.see("#depth tbody", "58")
+}
+
 func TestBrowserASelectionIsWhatItSays(t *testing.T) {
 	b := mannersSite(t)
 	b.open("~/issues?tab=active&q=low+1")

@@ -51,39 +51,58 @@
     if (!document.hidden && live()) htmx.trigger(live(), "refresh");
   });
 
-  // The parts that a refresh leaves alone: rows and buttons under the pointer, a list of choices in use, and output being read.
   let held = [];
-  function hold(fresh) {
-    const all = (selector) => [...live().querySelectorAll(selector)];
-    const pointedAt = canHover.matches ? all("tbody:hover, .page-head:has(.button:hover)") : [];
-    const beingRead = all(".output").filter(scrolledUp);
-    const rows = pointedAt.filter((part) => part.matches("tbody") && rowsWouldMove(part, fresh));
-    const buttons = pointedAt.filter((part) => !part.matches("tbody"));
-    held = [...rows, ...buttons, ...beingRead, ...all("select:focus")];
-    held.forEach((part) => part.setAttribute("hx-morph-skip", ""));
-
-    const unread = beingRead.some((output) => fresh.getElementById(output.id)?.textContent !== output.textContent);
-    if (rows.length > 0) tellPause("These rows stay put while you point at them");
-    else tellPause(unread ? "Scroll to the end of the output to see what is new" : "");
+  function hold(...parts) {
+    held.push(...parts);
+    parts.forEach((part) => part.setAttribute("hx-morph-skip", ""));
   }
 
-  function rowsWouldMove(body, fresh) {
-    const ids = (rows) => [...(rows ?? [])].map((row) => row.id).join();
-    const first = body.rows[0]?.id;
-    return !first || ids(body.rows) !== ids(fresh.getElementById(first)?.parentElement.rows);
+  function release() {
+    held.splice(0).forEach((part) => part.removeAttribute("hx-morph-skip"));
   }
 
-  // A morph pairs elements by the ids within them, so a held table would still lose rows that the fresh one has elsewhere or lacks.
-  function keepHeldRows(fresh) {
-    for (const body of held.filter((part) => part.matches("tbody"))) {
-      const label = body.closest("[aria-label]").getAttribute("aria-label");
-      const twin = [...fresh.querySelectorAll("tbody")].find(
-        (other) => other.closest("[aria-label]").getAttribute("aria-label") === label,
-      );
-      if (!twin) return false;
-      twin.replaceWith(body.cloneNode(true));
-    }
+  const pointedAt = (selector) => (canHover.matches ? live().querySelector(selector) : null);
+  const labelOf = (body) => body.closest("[aria-label]").getAttribute("aria-label");
+
+  function rowsOf(body) {
+    const identity = (row) => {
+      const telling = row.querySelector("a, time");
+      return row.id || telling?.getAttribute("href") || telling?.dateTime;
+    };
+    return JSON.stringify([...body.rows].map(identity));
+  }
+
+  // Keeps the rows under the pointer if they would move, and says whether it did.
+  // A morph pairs elements by the ids within them, so the fresh page must have the old rows too.
+  function keepRows(fresh, event) {
+    const body = pointedAt("tbody:hover");
+    if (!body) return false;
+    const twin = [...fresh.querySelectorAll("tbody")].find((other) => labelOf(other) === labelOf(body));
+    if (twin && rowsOf(twin) === rowsOf(body)) return false;
+    if (twin) twin.replaceWith(body.cloneNode(true));
+    else event.preventDefault();
+    hold(body);
     return true;
+  }
+
+  // The same for the buttons that follow a page's title. The title, and the state beside it, stay true.
+  function keepButtons(fresh) {
+    const head = pointedAt(".page-head:has(.button:hover)");
+    const twin = fresh.querySelector(".page-head");
+    const labels = (part) => [...part.querySelectorAll(".button")].map((button) => button.textContent).join();
+    if (!head || !twin || labels(head) === labels(twin)) return false;
+    const [, ...buttons] = head.cloneNode(true).children;
+    twin.replaceChildren(twin.firstElementChild, ...buttons);
+    return true;
+  }
+
+  // A refresh leaves alone what is under the pointer, a list of choices in use, and output being read.
+  function spareWhatIsInUse(fresh, event) {
+    hold(...live().querySelectorAll("select:focus"));
+    const unread = reading.some((output) => fresh.getElementById(output.id)?.textContent !== output.textContent);
+    if (keepRows(fresh, event)) tellPause("These rows stay put while you point at them");
+    else if (keepButtons(fresh)) tellPause("These buttons stay put while you point at them");
+    else tellPause(unread ? "Scroll to the end of the output to see what is new" : "");
   }
 
   let focused;
@@ -98,25 +117,19 @@
       event.preventDefault();
       return;
     }
-    if (isRefresh(ctx) && ctx.response.status < 400) {
-      hold(fresh);
-      if (!keepHeldRows(fresh)) {
-        event.preventDefault();
-        release();
-        return;
-      }
+    reading = [...document.querySelectorAll(".output")].filter(scrolledUp);
+    if (isRefresh(ctx) || ctx.request.method === "POST") hold(...reading);
+    if (isRefresh(ctx) && ctx.response.status < 400) spareWhatIsInUse(fresh, event);
+    if (event.defaultPrevented) {
+      release();
+      return;
     }
     if (isRefresh(ctx) || typed) {
       fresh?.querySelectorAll("[autofocus]").forEach((field) => field.removeAttribute("autofocus"));
     }
     focused = document.activeElement;
     focusedRow = focused.closest(".issue-row")?.sectionRowIndex;
-    reading = [...document.querySelectorAll(".output")].filter(scrolledUp);
   });
-
-  function release() {
-    held.splice(0).forEach((part) => part.removeAttribute("hx-morph-skip"));
-  }
 
   document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
     release();
