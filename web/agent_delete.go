@@ -36,13 +36,19 @@ func (s *server) deleteAgent(v *visit) error {
 }
 
 func handoverReport(had agents.Belongings, heir string, hasHeir bool) string {
-	unfinished := words.Count(had.Waiting+had.Running, "unfinished issue")
+	var things []string
+	if unfinished := had.Waiting + had.Running; unfinished > 0 {
+		things = append(things, words.Count(unfinished, "unfinished issue"))
+	}
+	if had.Schedules > 0 {
+		things = append(things, words.Count(had.Schedules, "schedule"))
+	}
 	switch {
-	case had.Waiting+had.Running+had.Schedules == 0:
+	case len(things) == 0:
 		return ""
 	case hasHeir:
-		return fmt.Sprintf(" %s took over %s and %s.", heir, unfinished, words.Count(had.Schedules, "schedule"))
+		return fmt.Sprintf(" %s took over %s.", heir, words.List(things, "and"))
 	default:
-		return fmt.Sprintf(" That leaves %s and %s without an agent.", unfinished, words.Count(had.Schedules, "schedule"))
+		return fmt.Sprintf(" That leaves %s without an agent.", words.List(things, "and"))
 	}
 }

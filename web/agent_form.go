@@ -63,9 +63,27 @@ func (s *server) editAgent(v *visit) error {
 			if err != nil {
 				return wire.AgentChange{}, err
 			}
+			if err := adapterClash(form, changed, saved.Adapter); err != nil {
+				return wire.AgentChange{}, err
+			}
 			return agentChange(form.Fields, changed, saved.Config)
 		})
 	})
+}
+
+// adapterClash refuses, once, to save a setting of an adapter from which someone else has switched the agent. It would have no effect.
+func adapterClash(form *views.Form, changed edits.Changed, saved *adapters.Adapter) error {
+	shown, err := adapters.Find(wire.AdapterType(form.Fields["adapter_type"]))
+	if err != nil || shown == saved || changed["adapter_type"] {
+		return err
+	}
+	if !slices.ContainsFunc(shown.Settings, func(setting settings.Setting) bool { return changed[setting.About().Key] }) {
+		return nil
+	}
+	// Changing its setting is choosing the adapter, so the field is merged as one that was edited.
+	_, err = form.Seen.Merge(edits.Fields{"adapter_type": "edited"}, edits.Fields{"adapter_type": string(saved.Type)},
+		func(field, _ string) string { return describe(field, saved.Label, nil) })
+	return err
 }
 
 func (s *server) agentForm(v *visit, editor views.AgentEditor, form views.Form, save func(*views.Form) (agents.Agent, error)) (err error) {

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -38,6 +39,30 @@ func TestAnOldFormUndoesNothing(t *testing.T) {
 			clash.submit().expect(303)
 			s.Expect("mine 8", c.saved)
 		})
+	}
+}
+
+func TestASettingOfAnAdapterThatWasSwitchedClashes(t *testing.T) {
+	s := newSite(t)
+	path := "/c/~/agents/" + s.Agent("a", "shell", `{"command": "true"}`).String() + "/edit"
+	owner := s.person(access.RoleOwner)
+	old := owner.open(path)
+	owner.open(path).submit("adapter_type", "pull").expect(303)
+	old.submit("name", "renamed").expect(303)
+	clash := old.submit("command", "false").expect(422, "Someone changed this to “Pull”")
+	s.Expect("pull true", "SELECT adapter_type || ' ' || (adapter_config->>'command') FROM agents")
+	clash.submit().expect(303)
+	s.Expect("shell false", "SELECT adapter_type || ' ' || (adapter_config->>'command') FROM agents")
+}
+
+func TestAFormSaysThatItsAgentWasDeleted(t *testing.T) {
+	s := newSite(t)
+	owner := s.person(access.RoleOwner)
+	for i, path := range []string{"/issues/new", "/schedules/new"} {
+		agent := s.Agent(fmt.Sprint("a", i), "pull", "{}").String()
+		old := owner.open("/c/~" + path)
+		owner.open("/c/~/agents/" + agent + "/delete").submit().expect(303)
+		old.submit("title", "x", "assigned_agent_id", agent).expect(422, "The agent that you chose has been deleted since.")
 	}
 }
 

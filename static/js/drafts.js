@@ -14,23 +14,26 @@
     if (form?.matches("[data-drafts]")) sessionStorage.removeItem(storageKey(form));
   }
 
+  // Returns the labels of the fields whose choice is gone, as an agent's is once it has been deleted.
   function fill(form, values) {
     for (const field of fieldsOf(form)) {
       if (isTickable(field)) field.checked = values.getAll(field.name).includes(field.value);
       else if (values.has(field.name)) field.value = values.get(field.name);
     }
-    // An agent that has been deleted since is no longer among the choices.
-    for (const select of form.querySelectorAll("select")) select.selectedIndex = Math.max(select.selectedIndex, 0);
+    const lost = [...form.querySelectorAll("select")].filter((select) => select.selectedIndex < 0);
+    for (const select of lost) select.selectedIndex = 0;
     // Previews and readings follow their fields.
     for (const field of form.querySelectorAll("[hx-get], [name='title'], [name='adapter_type']")) {
       field.dispatchEvent(new Event("input", { bubbles: true }));
     }
+    return lost.map((select) => select.labels[0].textContent);
   }
 
-  function offerToDiscard(form, blank) {
+  function offerToDiscard(form, blank, lost) {
+    const warnings = lost.map((label) => `The ${label.toLowerCase()} that you chose has been deleted since. `);
     const note = Object.assign(document.createElement("p"), {
       className: "hint restored",
-      textContent: "This is what you typed earlier. ",
+      textContent: `This is what you typed earlier. ${warnings.join("")}`,
     });
     const button = Object.assign(document.createElement("button"), {
       type: "button",
@@ -41,6 +44,9 @@
       fill(form, blank);
       discard(form);
       note.remove();
+      fieldsOf(form)
+        .find((field) => field.type !== "hidden")
+        ?.focus();
     });
     note.append(button);
     form.prepend(note);
@@ -56,8 +62,8 @@
         save(form); // a refused form comes back whole, and may have seen more
       } else if (draft) {
         const blank = new FormData(form);
-        fill(form, new URLSearchParams(draft));
-        offerToDiscard(form, blank);
+        const lost = fill(form, new URLSearchParams(draft));
+        offerToDiscard(form, blank, lost);
       }
     }
   }

@@ -4,6 +4,10 @@
     for (const part of target.form?.querySelectorAll("[data-when]") ?? []) {
       const chosen = target.form.elements[part.dataset.when].value;
       part.toggleAttribute("data-inapplicable", !part.dataset.is.split(" ").includes(chosen));
+      // An error keeps its field in view, but only until the person chooses something to which it does not apply.
+      if (target.name === part.dataset.when && part.hasAttribute("data-inapplicable")) {
+        part.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
+      }
     }
   });
 
