@@ -43,7 +43,7 @@ func (s *steady) rate(period time.Duration) int {
 // secondWorker switches one on and off beside the first. The phases are too short for the
 // machine's speed to drift, and in random order so that vacuum's rhythm favours neither.
 func secondWorker() {
-	const settle, phase = 300 * time.Millisecond, time.Second
+	const warmUp, phase = 300 * time.Millisecond, time.Second
 	for _, load := range []struct {
 		name         string
 		slots, pairs int
@@ -59,7 +59,7 @@ func secondWorker() {
 			if both {
 				defer workOn(second, load.slots, s.run)()
 			}
-			s.rate(settle)
+			s.rate(warmUp)
 			return s.rate(phase)
 		}
 		var alone, together []int

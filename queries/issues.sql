@@ -92,7 +92,7 @@ SELECT issue_id, blocker_id FROM issue_blockers WHERE issue_id = ANY (@issue_ids
 -- name: DependantsOf :many
 SELECT b.issue_id, i.id, i.number, i.title, i.state
 FROM issue_blockers b, LATERAL (SELECT id, number, title, state FROM issues WHERE id = b.issue_id OFFSET 0) i
-WHERE b.blocker_id = @blocker_id ORDER BY b.blocker_id, b.issue_id LIMIT @most::integer;
+WHERE b.blocker_id = @blocker_id ORDER BY b.blocker_id, uuid_send(b.issue_id) LIMIT @most::integer;
 
 -- name: CountDependants :one
 SELECT count(*) FROM (SELECT FROM issue_blockers WHERE blocker_id = @blocker_id LIMIT @most::integer) counted;

@@ -130,7 +130,7 @@ func (q *Queries) CountFilings(ctx context.Context, agentID uuid.UUID, filed int
 const dependantsOf = `-- name: DependantsOf :many
 SELECT b.issue_id, i.id, i.number, i.title, i.state
 FROM issue_blockers b, LATERAL (SELECT id, number, title, state FROM issues WHERE id = b.issue_id OFFSET 0) i
-WHERE b.blocker_id = $1 ORDER BY b.blocker_id, b.issue_id LIMIT $2::integer
+WHERE b.blocker_id = $1 ORDER BY b.blocker_id, uuid_send(b.issue_id) LIMIT $2::integer
 `
 
 type DependantsOfRow struct {

@@ -47,8 +47,8 @@ RETURNING blocker_id, after_issue;
 -- Notes the next dependants of a blocker for a recheck, and returns them in order.
 INSERT INTO blocker_rechecks (issue_id, blocker_id)
 SELECT b.issue_id, b.blocker_id FROM issue_blockers b
-WHERE b.blocker_id = @blocker_id AND b.issue_id > @after_issue
-ORDER BY b.blocker_id, b.issue_id LIMIT @batch::integer
+WHERE b.blocker_id = @blocker_id AND uuid_send(b.issue_id) > uuid_send(@after_issue::uuid)
+ORDER BY b.blocker_id, uuid_send(b.issue_id) LIMIT @batch::integer
 RETURNING issue_id;
 
 -- name: ContinueFanout :exec

@@ -95,8 +95,8 @@ func (q *Queries) PromoteDue(ctx context.Context, batch int32) (int64, error) {
 const recheckDependants = `-- name: RecheckDependants :many
 INSERT INTO blocker_rechecks (issue_id, blocker_id)
 SELECT b.issue_id, b.blocker_id FROM issue_blockers b
-WHERE b.blocker_id = $1 AND b.issue_id > $2
-ORDER BY b.blocker_id, b.issue_id LIMIT $3::integer
+WHERE b.blocker_id = $1 AND uuid_send(b.issue_id) > uuid_send($2::uuid)
+ORDER BY b.blocker_id, uuid_send(b.issue_id) LIMIT $3::integer
 RETURNING issue_id
 `
 

@@ -19,7 +19,7 @@ const (
 
 // cheapToParse reports whether parsing takes work in proportion to the text's size.
 func cheapToParse(source string) bool {
-	var marks, cells, columns int
+	var marks, cells, columns, lines, deepest int
 	for line := range strings.Lines(source) {
 		for _, c := range []byte(line) {
 			if strings.IndexByte("*_[<>`|~", c) >= 0 {
@@ -27,9 +27,8 @@ func cheapToParse(source string) bool {
 			}
 		}
 		content := strings.TrimLeft(line, " \t>+-*.)0123456789")
-		if opening := line[:len(line)-len(content)]; nesting(opening) > maxNesting {
-			return false
-		}
+		deepest = max(deepest, nesting(line[:len(line)-len(content)]))
+		lines++
 		// A table fills every short row with empty cells, until a blank line ends it.
 		columns = max(columns, strings.Count(line, "|"))
 		if strings.TrimSpace(line) == "" {
@@ -42,7 +41,9 @@ func cheapToParse(source string) bool {
 	if strings.Contains(source, "]:") {
 		copied = strings.Count(source, "[") * len(source)
 	}
-	return marks <= maxMarks && cells <= len(source)/2+100 && copied <= maxCopied
+	// The parser keeps a record of each open list for each line, blank ones too.
+	nestingIsCheap := deepest <= maxNesting && deepest*lines <= 2*len(source)+10_000
+	return marks <= maxMarks && nestingIsCheap && cells <= len(source)/2+100 && copied <= maxCopied
 }
 
 // nesting estimates the depth of lists and quotes from what opens a line. A run of dashes or digits is one mark.

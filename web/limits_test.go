@@ -26,6 +26,7 @@ func TestCostlyMarkdownIsShownAsText(t *testing.T) {
 		"a wide table of short rows": strings.Repeat("a|", 2400) + "\n" + strings.Repeat("-|", 2400) + "\n" + strings.Repeat("x\n", 10_000),
 		"one reference many times":   "[a]: http://x/" + strings.Repeat("y", 50_000) + "\n\n" + strings.Repeat("[a] ", 1000),
 		"lists within lists":         strings.Repeat("+ ", 131_000),
+		"blank lines in deep lists":  strings.Repeat("- ", 30) + "a" + strings.Repeat("\n", 250_000) + "b",
 		"dashes within dashes":       strings.Repeat("- ", 131_000) + "x",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -74,7 +74,9 @@ CREATE TABLE blocker_fanouts (
   after_issue uuid NOT NULL DEFAULT '00000000-0000-0000-0000-000000000000'
 );
 DROP INDEX issue_blockers_by_blocker;
-CREATE INDEX issue_blockers_by_blocker ON issue_blockers (blocker_id, issue_id);
+-- It orders a blocker's dependants by their bytes. With issue_id itself in it, a planner that
+-- believes the table to be empty reads the whole index to find one issue's blockers.
+CREATE INDEX issue_blockers_by_blocker ON issue_blockers (blocker_id, uuid_send(issue_id));
 
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION after_issues_updated() RETURNS trigger LANGUAGE plpgsql

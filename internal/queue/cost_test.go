@@ -73,3 +73,14 @@ func TestNothingReadsTheWholeTable(t *testing.T) {
 	}
 	fixture.True(t, rowsRead() > atFirst+200, "the counters move")
 }
+
+func TestAddingBlockersStaysLinearWhenTheTableWasEmpty(t *testing.T) {
+	t.Parallel()
+	w := fixture.At(t, dbtest.URL(t)+"&pool_max_conns=1")
+	w.Issues(w.Agent("a", "pull", "{}"), "low", 2000, 0)
+	w.Exec("ANALYZE")
+	w.Exec("INSERT INTO issue_blockers SELECT a.id, b.id FROM issues a, issues b WHERE a.number > 1 AND b.number = 1")
+	w.Exec("SELECT pg_stat_force_next_flush()")
+	pages := fixture.One[int](w, "SELECT sum(idx_blks_hit) FROM pg_statio_user_indexes WHERE relname = 'issue_blockers'")
+	fixture.True(t, pages > 2000 && pages < 16*2000, fmt.Sprint(pages, " pages are a few for each row"))
+}

@@ -39,7 +39,7 @@ func (qu *Queue) Pull(ctx context.Context, who func() (access.Actor, error), wai
 		// Watching begins before the first try, so that nothing falls between the two.
 		if worthTrying == nil && waitSeconds > 0 {
 			var leave func()
-			worthTrying, leave = qu.lookout.watch(*actor.AgentID)
+			worthTrying, leave = qu.pollWaker.watch(*actor.AgentID)
 			defer leave()
 		}
 		claimed, err := qu.pullOnce(ctx, *actor.AgentID)

@@ -14,15 +14,15 @@ import (
 
 // Queue is the queue of every company.
 type Queue struct {
-	store    *queries.Store
-	listener *db.Listener
-	lookout  *lookout
+	store     *queries.Store
+	listener  *db.Listener
+	pollWaker *pollWaker
 }
 
 // New returns the queue. The listener wakes agents that wait for work.
 func New(store *queries.Store, listener *db.Listener) *Queue {
 	store = store.Indexed()
-	return &Queue{store: store, listener: listener, lookout: &lookout{store: store, listener: listener}}
+	return &Queue{store: store, listener: listener, pollWaker: &pollWaker{store: store, listener: listener}}
 }
 
 func seconds[N int32 | float64](n N) time.Duration {

@@ -14,10 +14,10 @@ import (
 	"docket/queries"
 )
 
-// lookout watches for all of this server's long polls at once, so that a
+// pollWaker watches for all of this server's long polls at once, so that a
 // thousand idle pull agents cost one query, not a thousand. It locks nothing,
 // and wakes an agent only if that has a ready issue and the gate is open.
-type lookout struct {
+type pollWaker struct {
 	store    *queries.Store
 	listener *db.Listener
 
@@ -34,37 +34,37 @@ const (
 )
 
 // watch returns a channel that gets a signal whenever a claim by the agent looks worth trying.
-func (l *lookout) watch(agent uuid.UUID) (worthTrying <-chan struct{}, leave func()) {
+func (w *pollWaker) watch(agent uuid.UUID) (worthTrying <-chan struct{}, leave func()) {
 	signal := make(chan struct{}, 1)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.running {
-		l.running = true
-		l.watchers = make(map[chan struct{}]uuid.UUID)
-		go l.keepWatch()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.running {
+		w.running = true
+		w.watchers = make(map[chan struct{}]uuid.UUID)
+		go w.keepWatch()
 	}
-	l.watchers[signal] = agent
+	w.watchers[signal] = agent
 	return signal, func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		delete(l.watchers, signal)
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		delete(w.watchers, signal)
 	}
 }
 
-// currentWatchers returns those who are waiting. If nobody is, the lookout counts as stopped.
-func (l *lookout) currentWatchers() map[chan struct{}]uuid.UUID {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.running = len(l.watchers) > 0
-	return maps.Clone(l.watchers)
+// currentWatchers returns those who are waiting. If nobody is, the pollWaker counts as stopped.
+func (w *pollWaker) currentWatchers() map[chan struct{}]uuid.UUID {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.running = len(w.watchers) > 0
+	return maps.Clone(w.watchers)
 }
 
 // keepWatch runs for as long as anyone waits.
-func (l *lookout) keepWatch() {
+func (w *pollWaker) keepWatch() {
 	notedAt := time.Now()
 	for {
-		work := l.listener.Next(db.Work)
-		watchers := l.currentWatchers()
+		work := w.listener.Next(db.Work)
+		watchers := w.currentWatchers()
 		if len(watchers) == 0 {
 			return
 		}
@@ -72,7 +72,7 @@ func (l *lookout) keepWatch() {
 		if noteAll {
 			notedAt = time.Now()
 		}
-		sighting, err := l.look(slices.Collect(maps.Values(watchers)), noteAll)
+		sighting, err := w.look(slices.Collect(maps.Values(watchers)), noteAll)
 		for signal, agent := range watchers {
 			// After an error each tries for itself, and so reports it.
 			if (err != nil || sighting.mayStart[agent]) && len(signal) == 0 {
@@ -96,10 +96,10 @@ type sighting struct {
 	again time.Duration
 }
 
-func (l *lookout) look(agents []uuid.UUID, noteAll bool) (sighting, error) {
+func (w *pollWaker) look(agents []uuid.UUID, noteAll bool) (sighting, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
-	seen, err := queries.ReadNow(ctx, l.store, func(q *queries.Queries) (sighting, error) { return survey(ctx, q, agents) })
+	seen, err := queries.ReadNow(ctx, w.store, func(q *queries.Queries) (sighting, error) { return survey(ctx, q, agents) })
 	if err != nil {
 		return sighting{again: time.Second}, err
 	}
@@ -110,7 +110,7 @@ func (l *lookout) look(agents []uuid.UUID, noteAll bool) (sighting, error) {
 	if len(asking) == 0 {
 		return seen, nil
 	}
-	return seen, l.store.Write(ctx, func(q *queries.Queries) error { return q.MarkAsking(ctx, seen.refused, asking) })
+	return seen, w.store.Write(ctx, func(q *queries.Queries) error { return q.MarkAsking(ctx, seen.refused, asking) })
 }
 
 func survey(ctx context.Context, q *queries.Queries, ids []uuid.UUID) (sighting, error) {
