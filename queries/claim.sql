@@ -40,7 +40,7 @@ UPDATE issues SET status = 'in_progress', state = 'running', attempts = attempts
 WHERE issues.id = ANY (@issue_ids::uuid[])
 RETURNING sqlc.embed(issues),
   (EXISTS (SELECT FROM comments c WHERE c.issue_id = issues.id OFFSET 0)
-   OR issues.id = ANY (@keyed_issue_ids::uuid[]) AND EXISTS (SELECT FROM runs r WHERE r.issue_id = issues.id OFFSET 0))::boolean AS has_history;
+   OR issues.id = ANY (coalesce(@keyed_issue_ids::uuid[], '{}')) AND EXISTS (SELECT FROM runs r WHERE r.issue_id = issues.id OFFSET 0))::boolean AS has_history;
 
 -- name: LatestVerdicts :many
 -- For each issue, the latest run that came to an end of its own, and was not just interrupted.

@@ -199,7 +199,7 @@ UPDATE issues SET status = 'in_progress', state = 'running', attempts = attempts
 WHERE issues.id = ANY ($1::uuid[])
 RETURNING issues.id, issues.number, issues.company_id, issues.title, issues.description, issues.priority, issues.status, issues.assigned_agent_id, issues.due_at, issues.created_at, issues.created_by, issues.idempotency_key, issues.pinned_at, issues.max_attempts, issues.state, issues.ready_at, issues.retry_at, issues.attempts, issues.finished_at, issues.deferrals,
   (EXISTS (SELECT FROM comments c WHERE c.issue_id = issues.id OFFSET 0)
-   OR issues.id = ANY ($2::uuid[]) AND EXISTS (SELECT FROM runs r WHERE r.issue_id = issues.id OFFSET 0))::boolean AS has_history
+   OR issues.id = ANY (coalesce($2::uuid[], '{}')) AND EXISTS (SELECT FROM runs r WHERE r.issue_id = issues.id OFFSET 0))::boolean AS has_history
 `
 
 type StartRunsParams struct {
