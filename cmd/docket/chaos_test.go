@@ -130,8 +130,11 @@ func (c *chaos) runUntilDone() {
 		_ = database.QueryRow(ctx, "SELECT count(*) FROM issues WHERE status = 'done'").Scan(&done)
 		if done != before {
 			progressed = time.Now()
-		} else if time.Since(progressed) > 2*fixture.Patience {
-			c.t.Fatal("stuck: ", c.w.Text("SELECT state || ' ' || count(*) FROM issues GROUP BY state"))
+		}
+		// go test's own timeout would leave the processes running, and say nothing of the cause.
+		deadline, limited := c.t.Deadline()
+		if time.Since(progressed) > 2*fixture.Patience || limited && time.Until(deadline) < 30*time.Second {
+			c.t.Fatalf("stuck at %d issues done; a worker's log:\n%s", done, c.workers[0].output())
 		}
 		// Retry delays grow to many minutes. Cutting them short is one more edit.
 		_, _ = database.Exec(ctx, "UPDATE issues SET retry_at = NULL WHERE state = 'scheduled' AND retry_at > now()")
