@@ -30,7 +30,7 @@ tasks:
     cmd: go run ./cmd/docket demo {{.CLI_ARGS}}
 
   chaos:
-    desc: Run 20,000 issues while workers and PostgreSQL are killed
+    desc: Run 20,000 issues while workers and PostgreSQL are killed and frozen
     cmd: go test ./cmd/docket -run TestChaos -v -count=1 -timeout 30m -chaos.issues=20000 {{.CLI_ARGS}}
 
   fuzz:

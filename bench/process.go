@@ -55,6 +55,7 @@ func (c company) serve() served {
 	dir := must(os.MkdirTemp("", "docket-bench-"))
 	build := exec.CommandContext(ctx, "go", "build", "-o", dir, "./cmd/docket")
 	build.Dir = ".."
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as releases are built
 	check(build.Run())
 
 	people := accounts.New(c.store)

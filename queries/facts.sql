@@ -24,9 +24,12 @@ SELECT a.id, a.company_id, a.name, a.adapter_type, a.paused, a.paused_until,
   s.tick, s.tick_starts, s.last_turn, s.failures, s.resting_until, s.rate_limited, s.asked_at, s.polled_at,
   a.running::integer AS running,
   coalesce(a.head::text, '')::text AS head, -- the priority of its most urgent ready issue
-  coalesce((SELECT true FROM issues i
-            WHERE i.assigned_agent_id = a.id AND i.state = 'ready' AND i.pinned_at IS NOT NULL
-            ORDER BY i.pinned_at, i.number LIMIT 1), false)::boolean AS has_pins
+  -- One probe spares a probe for every agent while nothing at all is pinned.
+  coalesce(CASE WHEN (SELECT true FROM issues WHERE state = 'ready' AND pinned_at IS NOT NULL
+                      ORDER BY assigned_agent_id, pinned_at, number LIMIT 1)
+    THEN (SELECT true FROM issues i
+         WHERE i.assigned_agent_id = a.id AND i.state = 'ready' AND i.pinned_at IS NOT NULL
+         ORDER BY i.pinned_at, i.number LIMIT 1) END, false)::boolean AS has_pins
 FROM (
   SELECT a.id, a.company_id, a.name, a.adapter_type, a.paused, a.paused_until,
     a.max_issues_per_tick, a.max_concurrent_runs, a.run_every_tick, a.named, a.running,

@@ -43,7 +43,7 @@ type run struct {
 	refusals int
 }
 
-func (w *Worker) newRun(start adapters.Start, leasedAt supervisor.Instant) *run {
+func (w *Worker) newRun(start adapters.Start, leasedAt, now supervisor.Instant) *run {
 	return &run{
 		id:        start.RunID,
 		output:    transcript.New(start.Token),
@@ -51,7 +51,7 @@ func (w *Worker) newRun(start adapters.Start, leasedAt supervisor.Instant) *run 
 		timeout:   adapters.Timeout.Duration(start.Config),
 		stop:      func(error) {},
 		leasedAt:  leasedAt,
-		countedAt: supervisor.Now(),
+		countedAt: now,
 	}
 }
 
@@ -60,8 +60,9 @@ func (w *Worker) launch(ctx context.Context, starts []adapters.Start, leasedAt s
 	ctx = context.WithoutCancel(ctx) // only its own stop ends a run
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	now := supervisor.Now()
 	for _, start := range starts {
-		r := w.newRun(start, leasedAt)
+		r := w.newRun(start, leasedAt, now)
 		var running context.Context
 		running, r.stop = context.WithCancelCause(ctx)
 		w.runs[r.id] = r
@@ -75,8 +76,9 @@ func (w *Worker) launch(ctx context.Context, starts []adapters.Start, leasedAt s
 func (w *Worker) handBack(starts []adapters.Start, leasedAt supervisor.Instant) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	now := supervisor.Now()
 	for _, start := range starts {
-		r := w.newRun(start, leasedAt)
+		r := w.newRun(start, leasedAt, now)
 		r.result = adapters.Result{
 			Outcome: lifecycle.OutcomeHandedBack,
 			Error:   "The worker lost the database just as it claimed this run. No attempt was spent.",

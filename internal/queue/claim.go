@@ -101,6 +101,9 @@ func (c *claim) againWhenOpen(decision gate.Decision) {
 
 // planNextClaim notes when the agents that this claim has left without room get more.
 func (c *claim) planNextClaim() {
+	if len(c.Starts) == c.slots() {
+		return // the next claim comes as soon as there is a slot for it
+	}
 	for _, a := range c.agents {
 		c.againWhenOpen(gate.Decide(a.snapshot))
 		if a.runsEveryTick {

@@ -100,6 +100,8 @@ func instruct(ctx context.Context, supervisor io.Writer, command Command, lease 
 		User:        command.User,
 		Confinement: command.Confinement,
 		Grace:       command.Grace,
+		WorkerUID:   os.Geteuid(),
+		WorkerGID:   os.Getegid(),
 	}.Encode()
 	stopping := ctx.Done()
 	for {

@@ -33,8 +33,8 @@ func spellings(secret string) []string {
 }
 
 func mayBeEscaped(r rune) bool {
-	const neverEscaped = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
-	return !strings.ContainsRune(neverEscaped, r)
+	alphanumeric := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+	return !alphanumeric && r != '-' && r != '_' && r != '.'
 }
 
 // escapings lists what the usual encoders make of a text.

@@ -12,7 +12,7 @@ import (
 // The worker sends a command and then any number of instructions. The
 // supervisor answers with one report. Each is lines of numbers and quoted strings.
 
-// Command is what a supervisor runs. Its fields are those of supervisor.Command.
+// Command is what a supervisor runs. Its first fields are those of supervisor.Command.
 type Command struct {
 	Args        []string
 	Dir         string
@@ -20,6 +20,9 @@ type Command struct {
 	User        *syscall.Credential
 	Confinement *Confinement
 	Grace       time.Duration
+
+	// The worker's ids, which a supervisor in a new user namespace cannot see for itself.
+	WorkerUID, WorkerGID int
 }
 
 // Confinement gives a command its own view of the machine, in which it sees no
@@ -63,7 +66,7 @@ type Report struct {
 // Encode returns the command as a message.
 func (c Command) Encode() string {
 	var message strings.Builder
-	fmt.Fprintf(&message, "%q %d %t %t\n", c.Dir, c.Grace, c.User != nil, c.Confinement != nil)
+	fmt.Fprintf(&message, "%q %d %d %d %t %t\n", c.Dir, c.Grace, c.WorkerUID, c.WorkerGID, c.User != nil, c.Confinement != nil)
 	writeList(&message, "%q", c.Args)
 	writeList(&message, "%q", c.Env)
 	if user := c.User; user != nil {
@@ -82,7 +85,7 @@ func (c Command) Encode() string {
 
 func (r *reader) command() (c Command) {
 	var hasUser, confined bool
-	r.line("%q %d %t %t", &c.Dir, &c.Grace, &hasUser, &confined)
+	r.line("%q %d %d %d %t %t", &c.Dir, &c.Grace, &c.WorkerUID, &c.WorkerGID, &hasUser, &confined)
 	c.Args = readList[string](r, "%q")
 	c.Env = readList[string](r, "%q")
 	if hasUser {

@@ -68,7 +68,7 @@ func supervise(worker *reader) Report {
 	// The other signals are caught only so that they do not end the supervisor.
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGCHLD, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
-	if err := takeCharge(command.Confinement); err != nil {
+	if err := takeCharge(command); err != nil {
 		return Report{Failure: err.Error()}
 	}
 	pid, err := start(command)

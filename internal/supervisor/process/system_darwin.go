@@ -24,8 +24,8 @@ func Program() string {
 // Attributes gives the supervisor a session of its own, which keeps the terminal's Ctrl-C and Ctrl-Z away.
 func Attributes(bool) *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
-func takeCharge(confinement *Confinement) error {
-	if confinement != nil {
+func takeCharge(command Command) error {
+	if command.Confinement != nil {
 		return errors.New("macOS has no namespaces")
 	}
 	return nil

@@ -39,18 +39,32 @@ func Attributes(confining bool) *syscall.SysProcAttr {
 		return attributes
 	}
 	attributes.Cloneflags = syscall.CLONE_NEWPID | syscall.CLONE_NEWNS
-	if uid, gid := os.Geteuid(), os.Getegid(); uid != 0 {
-		// An ordinary user may mount only in a user namespace. It keeps its own ids there.
-		attributes.Cloneflags |= syscall.CLONE_NEWUSER
-		attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: uid, HostID: uid, Size: 1}}
-		attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: gid, Size: 1}}
+	if os.Geteuid() != 0 {
+		// An ordinary user may mount only in a user namespace. For one of those Go copies the worker's
+		// memory, in case the worker has ids to map. The supervisor maps its own, so nothing need be copied.
+		attributes.Cloneflags |= syscall.CLONE_NEWUSER | syscall.CLONE_VFORK | syscall.CLONE_VM
 		attributes.AmbientCaps = []uintptr{capSysAdmin}
 	}
 	return attributes
 }
 
+// mapIDs gives the supervisor, in its new user namespace, the ids that it has outside.
+func mapIDs(uid, gid int) error {
+	for _, file := range []struct{ name, content string }{
+		{"uid_map", fmt.Sprintf("%d %[1]d 1", uid)},
+		{"setgroups", "deny"}, // which Linux asks for before an ordinary user maps a group
+		{"gid_map", fmt.Sprintf("%d %[1]d 1", gid)},
+	} {
+		if err := os.WriteFile("/proc/self/"+file.name, []byte(file.content), 0); err != nil {
+			return fmt.Errorf("mapping the user's ids: %w", err)
+		}
+	}
+	return nil
+}
+
 // takeCharge makes the supervisor the parent of every orphan, and puts the confinement in place.
-func takeCharge(confinement *Confinement) error {
+func takeCharge(command Command) error {
+	confinement := command.Confinement
 	if err := prctl(prSetChildSubreaper, 1); err != nil {
 		return fmt.Errorf("adopting orphans: %w", err)
 	}
@@ -59,6 +73,11 @@ func takeCharge(confinement *Confinement) error {
 	}
 	if os.Getpid() != 1 {
 		return fmt.Errorf("the supervisor has process id %d, so it is in no namespace of its own", os.Getpid())
+	}
+	if command.WorkerUID != 0 {
+		if err := mapIDs(command.WorkerUID, command.WorkerGID); err != nil {
+			return err
+		}
 	}
 	if err := confinement.apply(); err != nil {
 		return err
