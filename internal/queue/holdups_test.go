@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"docket/internal/access"
 	"docket/internal/events"
 	"docket/internal/fixture"
 	"docket/internal/lifecycle"
@@ -59,4 +60,25 @@ func TestRunNowOnARetryIsRecorded(t *testing.T) {
 	fixture.Must(r.issues.Do(ctx, fixture.Owner, id, lifecycle.RunNow))
 	r.Expect("Owner", "SELECT actor FROM events WHERE action = $1", events.RetryHastened)
 	r.expectStarts("flaky")
+}
+
+// The clock is frozen, and nothing is notified when it moves. The poll must come back by its own timer.
+func TestALongPollIsServedAtEachTick(t *testing.T) {
+	r := newRig(t)
+	agent := r.Agent("puller", "pull", `{"max_issues_per_tick": 1, "max_concurrent_runs": 5}`)
+	r.Issues(agent, "low", 2, 0)
+	r.Exec("UPDATE companies SET tick_interval_ms = 10")
+	r.pull(agent)
+
+	tries := 0
+	who := func() (access.Actor, error) {
+		tries++
+		if tries == 5 {
+			r.Advance(10 * time.Millisecond)
+		}
+		return r.agentActor(agent), nil
+	}
+	claimed := fixture.Must(r.queue.Pull(ctx, who, 30))
+	fixture.True(t, claimed.Issue != nil, "the poll kept trying until the tick had ended")
+	fixture.Equal(t, claimed.Issue.Title, "low 2")
 }

@@ -42,12 +42,13 @@ func (qu *Queue) Pull(ctx context.Context, who func() (access.Actor, error), wai
 			worthTrying, leave = qu.pollWaker.watch(*actor.AgentID)
 			defer leave()
 		}
-		claimed, err := qu.pullOnce(ctx, *actor.AgentID)
+		claimed, retry, err := qu.pullOnce(ctx, *actor.AgentID)
 		if err != nil || claimed.Run != nil || waitSeconds == 0 {
 			return claimed, err
 		}
 		select {
 		case <-worthTrying:
+		case <-time.After(retry):
 		case <-giveUp:
 			return claimed, nil
 		case <-ctx.Done():
@@ -58,20 +59,21 @@ func (qu *Queue) Pull(ctx context.Context, who func() (access.Actor, error), wai
 	}
 }
 
-func (qu *Queue) pullOnce(ctx context.Context, agent uuid.UUID) (wire.Claim, error) {
+// pullOnce makes one claim. If that is refused, it also says how soon time alone may change the answer.
+func (qu *Queue) pullOnce(ctx context.Context, agent uuid.UUID) (claimed wire.Claim, retry time.Duration, err error) {
 	// The claim is not cut short, so that if the client leaves it is known whether a run was made.
 	uncut := context.WithoutCancel(ctx)
 	c, err := transact(uncut, qu.store, claim{puller: &agent}, func(c *claim) error { return c.pull(uncut) })
 	if err != nil {
-		return wire.Claim{}, err
+		return wire.Claim{}, 0, err
 	}
 	if len(c.Starts) == 0 {
-		return wire.Claim{Reason: c.refusalSentence()}, nil
+		return wire.Claim{Reason: c.refusalSentence()}, c.untilWorthRetrying(), nil
 	}
 	start, run := c.Starts[0], c.runs[0]
 	if ctx.Err() != nil {
 		unheard := Ending{RunID: start.RunID, Outcome: lifecycle.OutcomeHandedBack, Error: "The agent stopped waiting just as it was given the issue."}
-		return wire.Claim{}, qu.Report(uncut, Report{Endings: []Ending{unheard}})
+		return wire.Claim{}, 0, qu.Report(uncut, Report{Endings: []Ending{unheard}})
 	}
 	return wire.Claim{Issue: start.Issue, Run: &wire.Run{
 		ID:             start.RunID,
@@ -81,7 +83,7 @@ func (qu *Queue) pullOnce(ctx context.Context, agent uuid.UUID) (wire.Claim, err
 		StartedAt:      c.now,
 		LeaseExpiresAt: c.leaseEnd(),
 		DeadlineAt:     run.deadline,
-	}}, nil
+	}}, 0, nil
 }
 
 // pull waits in line for the agent's company, and claims in it. An agent that the gate refuses anyway takes no lock.
@@ -99,7 +101,7 @@ func (c *claim) pull(ctx context.Context) error {
 		return fault.New(fault.Forbidden, "Docket starts the runs of %s itself. Only a pull agent claims.", agent.facts.Name)
 	}
 
-	agent.facts.Asking = true
+	c.now, agent.facts.Asking = agent.company.now, true
 	// A full company is left to the claim, which also works out whose turn is next.
 	if decision := gate.Decide(agent.snapshot(workerFacts{})); !decision.Open() && !decision.Reason.CompanyFull() {
 		c.refusal = decision
@@ -125,6 +127,17 @@ func (c *claim) pull(ctx context.Context) error {
 func (c *claim) lostTurn() bool {
 	a, admitted := c.agents[*c.puller]
 	return c.refusal.Reason.CompanyFull() || admitted && a.company.turns.Room <= 0
+}
+
+func (c *claim) untilWorthRetrying() time.Duration {
+	switch {
+	case !c.refusal.Until.IsZero():
+		return c.refusal.Until.Sub(c.now)
+	case c.lostTurn():
+		return fullCompanyRetry
+	default:
+		return MaxWaitSeconds * time.Second
+	}
 }
 
 func (c *claim) refusalSentence() string {

@@ -100,7 +100,7 @@ func invalidField(i int, typed string) error {
 // refuseAmbiguousDays refuses */n in one day field when the other is set. crontab
 // then needs both to match, and most other programs either, so nobody can tell which was meant.
 func refuseAmbiguousDays(fields []string) error {
-	isSet := func(text string) bool { return text != "*" && text != "?" && text != "*/1" }
+	isSet := func(text string) bool { return !everyDay.MatchString(text) }
 	date, day := fields[dayOfMonth], fields[weekday]
 	if !isSet(date) || !isSet(day) || !strings.HasPrefix(date, "*/") && !strings.HasPrefix(day, "*/") {
 		return nil
@@ -185,3 +185,6 @@ func members(bits uint64, least, most int) []int {
 	}
 	return values
 }
+
+// everyDay matches the ways to leave a day field unset.
+var everyDay = regexp.MustCompile(`^(\*|\?|\*/0*1)$`)
