@@ -55,7 +55,7 @@ SELECT FROM agent_states WHERE agent_id = $1 FOR UPDATE;
 -- name: HandOverIssues :exec
 -- A running issue is opened again, which stops its run.
 UPDATE issues SET assigned_agent_id = @heir::uuid, status = 'open'
-WHERE assigned_agent_id = @agent_id::uuid AND state = ANY ((@unfinished::text[])::state[]);
+WHERE assigned_agent_id = @agent_id::uuid AND state = ANY ((SELECT (@unfinished::text[])::state[])::state[]);
 
 -- name: HandOverSchedules :exec
 UPDATE schedules SET assigned_agent_id = @heir::uuid WHERE company_id = @company_id AND assigned_agent_id = @agent_id::uuid;

@@ -178,7 +178,7 @@ func (q *Queries) GetAgent(ctx context.Context, id uuid.UUID) (GetAgentRow, erro
 
 const handOverIssues = `-- name: HandOverIssues :exec
 UPDATE issues SET assigned_agent_id = $1::uuid, status = 'open'
-WHERE assigned_agent_id = $2::uuid AND state = ANY (($3::text[])::state[])
+WHERE assigned_agent_id = $2::uuid AND state = ANY ((SELECT ($3::text[])::state[])::state[])
 `
 
 // A running issue is opened again, which stops its run.

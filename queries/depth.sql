@@ -4,7 +4,7 @@ SELECT agent_id, priority,
   coalesce(sum(n) FILTER (WHERE state <> 'running'), 0)::bigint AS open,
   coalesce(sum(n) FILTER (WHERE state = 'ready'), 0)::bigint AS ready,
   coalesce(sum(n) FILTER (WHERE state = 'running'), 0)::bigint AS running
-FROM live_counts WHERE company_id = @company_id AND state = ANY ((@unfinished::text[])::state[]) GROUP BY agent_id, priority;
+FROM live_counts WHERE company_id = @company_id AND state = ANY ((SELECT (@unfinished::text[])::state[])::state[]) GROUP BY agent_id, priority;
 
 -- name: LongestWaiting :many
 SELECT number, ready_at FROM issues WHERE company_id = $1 AND state = 'ready' ORDER BY ready_at LIMIT 1;

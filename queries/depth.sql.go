@@ -158,7 +158,7 @@ SELECT agent_id, priority,
   coalesce(sum(n) FILTER (WHERE state <> 'running'), 0)::bigint AS open,
   coalesce(sum(n) FILTER (WHERE state = 'ready'), 0)::bigint AS ready,
   coalesce(sum(n) FILTER (WHERE state = 'running'), 0)::bigint AS running
-FROM live_counts WHERE company_id = $1 AND state = ANY (($2::text[])::state[]) GROUP BY agent_id, priority
+FROM live_counts WHERE company_id = $1 AND state = ANY ((SELECT ($2::text[])::state[])::state[]) GROUP BY agent_id, priority
 `
 
 type DepthRow struct {

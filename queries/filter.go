@@ -33,8 +33,9 @@ func (f IssueFilter) where(states, priorities string) string {
 }
 
 // matches is the condition for a row that has been found by other means.
+// The subqueries make PostgreSQL convert each list once, and not for every row.
 func (f IssueFilter) matches() string {
-	return f.where("ANY ((@states::text[])::state[])", "ANY ((@priorities::text[])::priority[])")
+	return f.where("ANY ((SELECT (@states::text[])::state[])::state[])", "ANY ((SELECT (@priorities::text[])::priority[])::priority[])")
 }
 
 func (f IssueFilter) args() pgx.NamedArgs {

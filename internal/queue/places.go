@@ -27,7 +27,7 @@ type Place struct {
 // Arrange puts the ready issues of a list in the order in which they will start.
 //
 // A list is sorted by priority and age, which is that order until an issue
-// starves. So only the lines of agents with a starving issue in the list are
+// starves. So only the lines in which a listed issue could overtake another are
 // replayed. Their issues swap places among themselves, and those places are returned.
 func (qu *Queue) Arrange(ctx context.Context, company companies.Company, list []issues.Heading) (map[uuid.UUID]Place, error) {
 	if company.StarvationAfterSeconds == nil {
@@ -39,13 +39,11 @@ func (qu *Queue) Arrange(ctx context.Context, company companies.Company, list []
 			return nil, err
 		}
 		starvingBefore := now.Add(-time.Duration(*company.StarvationAfterSeconds) * time.Second)
-		var starved []uuid.UUID
-		for _, issue := range list {
-			if issue.State == lifecycle.Ready && issue.ReadyAt.Before(starvingBefore) && !slices.Contains(starved, *issue.AssignedAgentID) {
-				starved = append(starved, *issue.AssignedAgentID)
-			}
+		overtaking := agentsOutOfOrder(list, starvingBefore)
+		if len(overtaking) == 0 {
+			return nil, nil
 		}
-		outlooks, err := readOutlooks(ctx, q, starved)
+		outlooks, err := readOutlooks(ctx, q, overtaking)
 		if err != nil {
 			return nil, err
 		}
@@ -62,6 +60,23 @@ func (qu *Queue) Arrange(ctx context.Context, company companies.Company, list []
 		}
 		return places, nil
 	})
+}
+
+// agentsOutOfOrder returns the agents that have a starving issue listed below a more urgent one of their own.
+func agentsOutOfOrder(list []issues.Heading, starvingBefore time.Time) []uuid.UUID {
+	var agents []uuid.UUID
+	highest := make(map[uuid.UUID]int)
+	for _, issue := range list {
+		if issue.State != lifecycle.Ready {
+			continue
+		}
+		agent, rank := *issue.AssignedAgentID, issue.Priority.Rank()
+		highest[agent] = max(highest[agent], rank)
+		if rank < highest[agent] && issue.ReadyAt.Before(starvingBefore) && !slices.Contains(agents, agent) {
+			agents = append(agents, agent)
+		}
+	}
+	return agents
 }
 
 // reorder sorts one agent's ready issues by their places, within the rows that they occupy.
