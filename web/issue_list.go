@@ -51,7 +51,7 @@ func (s *server) listIssues(v *visit) (err error) {
 		return err
 	}
 	if filter.QueueOrder {
-		if list.Places, err = s.Queue.Arrange(v.ctx, v.Company, list.Page.Items); err != nil {
+		if list.Places, err = s.Queue.Arrange(v.ctx, v.Company, list.Page.Items, v.Now); err != nil {
 			return err
 		}
 	}

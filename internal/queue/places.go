@@ -29,20 +29,16 @@ type Place struct {
 // A list is sorted by priority and age, which is that order until an issue
 // starves. So only the lines in which a listed issue could overtake another are
 // replayed. Their issues swap places among themselves, and those places are returned.
-func (qu *Queue) Arrange(ctx context.Context, company companies.Company, list []issues.Heading) (map[uuid.UUID]Place, error) {
+func (qu *Queue) Arrange(ctx context.Context, company companies.Company, list []issues.Heading, now time.Time) (map[uuid.UUID]Place, error) {
 	if company.StarvationAfterSeconds == nil {
 		return nil, nil
 	}
+	starvingBefore := now.Add(-time.Duration(*company.StarvationAfterSeconds) * time.Second)
+	overtaking := agentsOutOfOrder(list, starvingBefore)
+	if len(overtaking) == 0 {
+		return nil, nil
+	}
 	return queries.ReadNow(ctx, qu.store, func(q *queries.Queries) (map[uuid.UUID]Place, error) {
-		now, err := q.Now(ctx)
-		if err != nil {
-			return nil, err
-		}
-		starvingBefore := now.Add(-time.Duration(*company.StarvationAfterSeconds) * time.Second)
-		overtaking := agentsOutOfOrder(list, starvingBefore)
-		if len(overtaking) == 0 {
-			return nil, nil
-		}
 		outlooks, err := readOutlooks(ctx, q, overtaking)
 		if err != nil {
 			return nil, err
